@@ -1,0 +1,161 @@
+//! The table in which a service's shared schemas live once.
+
+use std::ops::Deref;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::{Map, Schema, SchemaId, Types};
+
+/// References that lead only to references are given up on after this many.
+const MAX_HOPS: usize = 32;
+
+/// The shared schemas of a service, by id. They may refer to each other in cycles.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schemas(pub(crate) IndexMap<SchemaId, Schema, foldhash::fast::RandomState>);
+
+/// A schema seen through its references and "or null" wrappers.
+///
+/// It dereferences to the schema that has the shape. Its own fields hold the annotations,
+/// of which the nearest to the place of use wins.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Resolved<'a> {
+    /// The schema that has the shape.
+    pub schema: &'a Schema,
+    /// The last reference that was followed.
+    pub id: Option<&'a SchemaId>,
+    /// Whether `null` is named as a value.
+    pub nullable: bool,
+    /// Plain text or Markdown.
+    pub description: &'a str,
+    /// What the API assumes when the value is absent.
+    pub default: Option<&'a Value>,
+    /// The spec's examples, which may break the schema.
+    pub examples: &'a [Value],
+    /// Found in replies only.
+    pub read_only: bool,
+    /// Found in requests only.
+    pub write_only: bool,
+    /// On its way out of the API.
+    pub deprecated: bool,
+}
+
+impl Deref for Resolved<'_> {
+    type Target = Schema;
+
+    fn deref(&self) -> &Schema {
+        self.schema
+    }
+}
+
+impl Schemas {
+    /// The schema with this id.
+    pub fn get(&self, id: &SchemaId) -> Option<&Schema> {
+        self.0.get(id)
+    }
+
+    /// Adds a schema, or replaces the one with this id.
+    pub fn insert(&mut self, id: SchemaId, schema: Schema) {
+        self.0.insert(id, schema);
+    }
+
+    /// Every schema with its id.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&SchemaId, &Schema)> {
+        self.0.iter()
+    }
+
+    /// Looks through references and "or null" wrappers. One that leads nowhere accepts anything.
+    pub fn resolve<'a>(&'a self, schema: &'a Schema) -> Resolved<'a> {
+        let mut found = Resolved {
+            schema,
+            id: None,
+            nullable: false,
+            description: "",
+            default: None,
+            examples: &[],
+            read_only: false,
+            write_only: false,
+            deprecated: false,
+        };
+        for _ in 0..MAX_HOPS {
+            let here = found.schema;
+            found.annotate(here);
+            found.schema = match (&here.reference, here.any_of.as_slice()) {
+                (Some(id), _) => {
+                    found.id = Some(id);
+                    self.get(id).unwrap_or(anything())
+                }
+                (None, [value, null]) if null.types == Types::NULL && is_wrapper(here) => {
+                    found.nullable = true;
+                    value
+                }
+                _ => return found,
+            };
+        }
+        Resolved { schema: anything(), ..found }
+    }
+
+    /// The ids that `roots` lead to, however indirectly, in the order in which they are met.
+    pub(crate) fn reachable<'a>(
+        &'a self,
+        roots: impl IntoIterator<Item = &'a Schema>,
+    ) -> Vec<&'a SchemaId> {
+        let mut found = indexmap::IndexSet::<&SchemaId, foldhash::fast::RandomState>::default();
+        for root in roots {
+            root.walk(&mut |schema| found.extend(&schema.reference));
+        }
+        let mut next = 0;
+        while let Some(id) = found.get_index(next) {
+            if let Some(shared) = self.get(id) {
+                shared.walk(&mut |schema| found.extend(&schema.reference));
+            }
+            next += 1;
+        }
+        found.into_iter().collect()
+    }
+}
+
+impl<'a> Resolved<'a> {
+    fn annotate(&mut self, schema: &'a Schema) {
+        if self.description.is_empty() {
+            self.description = &schema.description;
+        }
+        if self.examples.is_empty() {
+            self.examples = &schema.examples;
+        }
+        self.default = self.default.or(schema.default.as_deref());
+        self.nullable |=
+            schema.types.has(Types::NULL) || schema.any_of.iter().any(|b| b.types.has(Types::NULL));
+        self.read_only |= schema.read_only;
+        self.write_only |= schema.write_only;
+        self.deprecated |= schema.deprecated;
+    }
+}
+
+fn anything() -> &'static Schema {
+    static ANYTHING: LazyLock<Schema> = LazyLock::new(Schema::default);
+    &ANYTHING
+}
+
+fn is_wrapper(schema: &Schema) -> bool {
+    schema.types.is_any()
+        && schema.properties.is_empty()
+        && schema.items.is_none()
+        && schema.values.is_empty()
+}
+
+impl Serialize for Schemas {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|(id, schema)| (id.as_str(), schema)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Schemas {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let named = Map::<Schema>::deserialize(deserializer)?;
+        Ok(Self(named.into_iter().map(|(name, schema)| (SchemaId::new(&name), schema)).collect()))
+    }
+}

@@ -1,0 +1,103 @@
+//! One API, made of one spec or of several.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Map, Operation, Schema, Schemas, SecurityScheme, is_default};
+
+/// An API: its operations, and what they share.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Service {
+    /// In snake case, unique in a run.
+    pub name: String,
+    /// The spec's `info.title`.
+    pub title: String,
+    /// The spec's `info.version`.
+    pub version: String,
+    /// Plain text or Markdown.
+    pub description: String,
+    /// The specs that it is made of, each by its path from its input folder, or by its URL.
+    pub sources: Vec<String>,
+    /// Where calls go, unless an operation has a server of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<Server>,
+    /// The config's base URL, which replaces every server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
+    /// What its environment variables start with, in upper snake case.
+    pub env_prefix: String,
+    /// The config's headers for every call. A value may hold `${VAR}`.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub headers: Map<String>,
+    /// The ways to authenticate, by the spec's names.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub security_schemes: Map<SecurityScheme>,
+    /// What the groups are about, where the spec's tags say.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub group_descriptions: Map<String>,
+    /// How large a tool's schema may be.
+    pub budget: Budget,
+    /// Whether tools have an `outputSchema`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output_schema: bool,
+    /// The operations, in the order of the spec.
+    #[serde(rename = "tools")]
+    pub operations: Vec<Operation>,
+    /// The schemas that the operations refer to.
+    #[serde(rename = "$defs")]
+    pub schemas: Schemas,
+}
+
+/// Where an API is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Server {
+    /// A URL that may hold `{variables}`. It is relative only if the spec was read from a file.
+    pub url: String,
+    /// The default of each variable.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub variables: Map<String>,
+}
+
+/// The size to which a tool's schema is cut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Budget {
+    /// Bytes of compact JSON.
+    pub bytes: usize,
+    /// Levels of schemas within schemas.
+    pub depth: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { bytes: 16 * 1024, depth: 20 }
+    }
+}
+
+impl Service {
+    /// Calls `visit` on every schema of the service, nested ones too.
+    pub fn for_each_schema_mut(&mut self, mut visit: impl FnMut(&mut Schema)) {
+        let own = self.operations.iter_mut().flat_map(Operation::schemas_mut);
+        for schema in own.chain(self.schemas.0.values_mut()) {
+            schema.walk_mut(&mut visit);
+        }
+    }
+
+    /// Where calls go when the environment and the flags say nothing.
+    pub fn default_base_url(&self) -> Option<String> {
+        self.base_url.clone().or_else(|| Some(self.server.as_ref()?.url_with(|_| None)))
+    }
+}
+
+impl Server {
+    /// The URL with each variable given by `value_of`, or else by its default.
+    pub(crate) fn url_with(&self, value_of: impl Fn(&str) -> Option<String>) -> String {
+        self.variables.iter().fold(self.url.clone(), |url, (name, default)| {
+            url.replace(&format!("{{{name}}}"), value_of(name).as_ref().unwrap_or(default))
+        })
+    }
+}

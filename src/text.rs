@@ -1,0 +1,94 @@
+//! Small things that several stages do to words.
+
+use heck::ToSnakeCase;
+
+/// Snake case in ASCII. Accented Latin letters lose their accents and other scripts are dropped.
+pub(crate) fn snake_case(text: &str) -> String {
+    let mut ascii = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            'a'..='z' | 'A'..='Z' | '0'..='9' => ascii.push(c),
+            '\u{c0}'..='\u{17f}' => ascii.push_str(deunicode::deunicode_char(c).unwrap_or(" ")),
+            _ => ascii.push(' '),
+        }
+    }
+    join_plural_acronyms(&ascii).to_snake_case()
+}
+
+/// Keeps `IDs` and `URLs` whole, where the rule for `HTTPServer` would give `i_ds`.
+fn join_plural_acronyms(ascii: &str) -> String {
+    let bytes = ascii.as_bytes();
+    let is_plural = |at: usize| {
+        let after_acronym = at >= 2 && bytes[at - 2..at].iter().all(u8::is_ascii_uppercase);
+        let is_word =
+            matches!(&bytes[at.saturating_sub(1)..=at], b"As" | b"Is") && at + 1 < bytes.len();
+        let is_last = !bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        bytes[at] == b's' && after_acronym && is_last && !(is_word && !ascii[..at].ends_with("API"))
+    };
+    ascii.char_indices().map(|(at, c)| if is_plural(at) { 'S' } else { c }).collect()
+}
+
+/// The name that `wrong` was most likely meant to be, if any is near.
+pub(crate) fn nearest<'a>(
+    wrong: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let wrong = wrong.to_lowercase();
+    let scored =
+        known.into_iter().map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}
+
+/// The first sentence, or the first line if that is shorter.
+pub(crate) fn first_sentence(text: &str) -> &str {
+    const ABBREVIATIONS: [&str; 5] = ["e.g", "i.e", "E.g", " vs", "etc"];
+    let mut line_ends = text.match_indices('\n').map(|(at, _)| at);
+    // A line that goes on in lower case was only wrapped.
+    let wrapped = |at: &usize| text[at + 1..].starts_with(|c: char| c.is_lowercase());
+    let line = &text[..line_ends.find(|at| !wrapped(at)).unwrap_or(text.len())];
+    let end = line.match_indices(['.', '。']).find(|&(at, stop)| {
+        let closes = stop != "." || line[at + 1..].starts_with([' ', '\n']);
+        closes && !ABBREVIATIONS.iter().any(|short| line[..at].ends_with(short))
+    });
+    end.map_or(line, |(at, stop)| &line[..at + stop.len()]).trim_end()
+}
+
+/// At most `limit` bytes, cut after a word and then closed with an ellipsis.
+pub(crate) fn shorten(text: &str, limit: usize) -> std::borrow::Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let head = &text[..text.floor_char_boundary(limit.saturating_sub('…'.len_utf8()))];
+    let words =
+        head.rfind(char::is_whitespace).filter(|at| *at > limit / 2).map_or(head, |at| &head[..at]);
+    format!("{}…", words.trim_end()).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn snake_case_keeps_acronyms_whole() {
+        assert_eq!(snake_case("listHTTPPets"), "list_http_pets");
+        assert_eq!(snake_case("getUserIDsByURLs"), "get_user_ids_by_urls");
+        assert_eq!(snake_case("listAPIsForOrg"), "list_apis_for_org");
+        assert_eq!(snake_case("exportPDFAsText"), "export_pdf_as_text");
+        assert_eq!(snake_case("Größe/ändern 删除"), "grosse_andern");
+    }
+
+    #[test]
+    fn a_sentence_survives_abbreviations_and_wrapping() {
+        assert_eq!(first_sentence("A code, e.g. `en`. More."), "A code, e.g. `en`.");
+        assert_eq!(first_sentence("Lists the\npets. More."), "Lists the\npets.");
+        assert_eq!(first_sentence("Name\nThe name."), "Name");
+    }
+
+    #[test]
+    fn shortening_ends_on_a_word() {
+        assert_eq!(shorten("one two three four", 17), "one two three…");
+    }
+}
