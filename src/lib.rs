@@ -7,6 +7,7 @@ pub mod emit;
 pub mod graph;
 pub mod ir;
 mod media;
+mod paging;
 mod pointer;
 mod text;
 
