@@ -10,6 +10,7 @@ mod media;
 mod paging;
 mod pointer;
 mod text;
+pub mod typed;
 
 pub use compiled::Compiled;
 pub use diagnostic::{Diagnostic, Location, Severity};

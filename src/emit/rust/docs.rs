@@ -1,0 +1,105 @@
+//! Turns a spec's text into doc comments that rustdoc shows and never runs.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::ir::Operation;
+use crate::text::{first_sentence, shorten};
+
+const SUMMARY_BYTES: usize = 140;
+const DESCRIPTION_BYTES: usize = 300;
+
+/// The first sentence of a text, or nothing if it has none.
+pub(super) fn summary(text: &str) -> TokenStream {
+    let line = line(first_sentence(text.trim_start()), SUMMARY_BYTES);
+    if line.is_empty() { TokenStream::new() } else { quote!(#[doc = #line]) }
+}
+
+/// A tool's title, the start of its description, and its route.
+pub(super) fn of_tool(operation: &Operation) -> TokenStream {
+    let title = line(&operation.title, SUMMARY_BYTES);
+    let is_news = |text: &&str| text.trim_end_matches('.') != operation.title.trim_end_matches('.');
+    let description = operation.description.split("\n\n").find(is_news).unwrap_or_default();
+    let route = line(&format!("`{}`", operation.route()), usize::MAX);
+    let paragraphs =
+        [title, line(description, DESCRIPTION_BYTES)].into_iter().filter(|text| !text.is_empty());
+    quote!(#(#[doc = #paragraphs] #[doc = ""])* #[doc = #route])
+}
+
+/// One line of Markdown with no markup but code spans. A single line with no fence holds no test.
+fn line(text: &str, limit: usize) -> String {
+    let flat = flatten(&without_link_targets(text));
+    let short = shorten(&flat, limit);
+    let pieces = short.matches('`').count() + 1;
+    let mut line = String::with_capacity(short.len() + 8);
+    for (at, piece) in short.split('`').enumerate() {
+        if at % 2 == 1 && at + 1 < pieces {
+            line.extend(["`", piece, "`"]);
+            continue;
+        }
+        for c in piece.chars() {
+            if matches!(c, '\\' | '<' | '[' | ']' | '~')
+                || (line.is_empty() && matches!(c, '#' | '>' | '-' | '+'))
+            {
+                line.push('\\');
+            }
+            line.push(c);
+        }
+    }
+    if !line.is_empty() {
+        line.insert(0, ' ');
+    }
+    line
+}
+
+/// Leaves single spaces and single backticks, and none of the characters that rustc refuses in comments.
+fn flatten(text: &str) -> String {
+    let mut flat = String::with_capacity(text.len());
+    for c in text.chars() {
+        let is_space = c.is_whitespace()
+            || c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let c = if is_space { ' ' } else { c };
+        let repeats = matches!(c, ' ' | '`') && flat.ends_with(c);
+        if !(repeats || (is_space && flat.is_empty())) {
+            flat.push(c);
+        }
+    }
+    flat
+}
+
+/// `See [the guide](https://…)` gives `See the guide`.
+fn without_link_targets(mut text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    while let Some((before, after)) = text.split_once("](") {
+        let (Some((lead, label)), Some((_, rest))) =
+            (before.rsplit_once('['), after.split_once(')'))
+        else {
+            break;
+        };
+        plain.extend([lead, label]);
+        text = rest;
+    }
+    plain + text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        let cases = [
+            ("```\npanic!()\n```", " ` panic!() `"),
+            ("~~~\npanic!()", r" \~\~\~ panic!()"),
+            ("    indented()", " indented()"),
+            ("A <b> in `Vec<T>` or [x]", r" A \<b> in `Vec<T>` or \[x\]"),
+            ("An open `<script>", r" An open \<script>"),
+            ("See [the guide](https://example.com).", " See the guide."),
+            ("# a\rb\u{202e}c", r" \# a b c"),
+        ];
+        for (text, doc) in cases {
+            assert_eq!(line(text, 100), doc);
+        }
+    }
+}
