@@ -1,6 +1,7 @@
 //! Turns the IR and the graph into files. Each output is an [`Emitter`].
 
 mod files;
+pub(crate) mod graph;
 pub(crate) mod rust;
 
 pub use files::Files;

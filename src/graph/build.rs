@@ -1,0 +1,217 @@
+//! Builds the graph, one API at a time.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use petgraph::graph::NodeIndex;
+use rayon::prelude::*;
+
+use super::needs;
+use super::nouns::Nouns;
+use super::paths::{Tool, Tree};
+use super::resources::Api;
+use super::words::{is_noise, noun_key, singular, spelt_out};
+use super::{Action, Edge, EdgeKind, Graph, Member, Resource, Use};
+use crate::ir::Service;
+use crate::text::snake_case;
+
+/// How many tools are named as giving one id.
+const MAX_GIVERS: usize = 4;
+
+/// The graph of one API. Its indices count from its own first resource.
+struct Part {
+    resources: Vec<Resource>,
+    edges: Vec<(usize, usize, Edge)>,
+    members: Vec<(String, Member)>,
+}
+
+impl Graph {
+    /// Reads requests and links only, so it is the same whether or not replies were compiled.
+    pub(crate) fn build(services: &[Service]) -> Self {
+        let mut apis = IndexMap::<_, Vec<_>>::new();
+        for service in services {
+            let url = service.default_base_url().filter(|url| url.contains("://"));
+            let origin = url.map(|url| url.trim_end_matches('/').to_owned());
+            apis.entry(origin.ok_or(&service.name)).or_default().push(service);
+        }
+        let apis: Vec<_> = apis.into_values().collect();
+        let parts: Vec<_> = apis.par_iter().map(|services| Part::new(services)).collect();
+        let mut graph = Self::default();
+        parts.into_iter().for_each(|part| graph.add(part));
+        graph
+    }
+
+    fn add(&mut self, part: Part) {
+        let offset = self.inner.node_count();
+        for mut resource in part.resources {
+            resource.index = self.inner.node_count();
+            self.by_service.entry(resource.service.clone()).or_default().push(resource.index);
+            self.inner.add_node(resource);
+        }
+        // Petgraph lists the edges of a node from the last to the first.
+        for (from, to, edge) in part.edges.into_iter().rev() {
+            self.inner.add_edge(NodeIndex::new(from + offset), NodeIndex::new(to + offset), edge);
+        }
+        self.members.reserve(part.members.len());
+        for (name, mut member) in part.members {
+            member.resource += offset;
+            member.uses.iter_mut().for_each(|used| used.resource += offset);
+            self.members.insert(name, member);
+        }
+    }
+}
+
+impl Part {
+    fn new(services: &[&Service]) -> Self {
+        let api = Api::new(Tree::new(services));
+        let nouns = Nouns::new(&api);
+        let mut uses: Vec<_> =
+            api.tree.tools.par_iter().map(|tool| needs::of_tool(&api, &nouns, tool)).collect();
+        needs::add_links(&api, &mut uses);
+
+        let finders = Finders::new(&api);
+        let all = || (0..api.resources.len()).into_par_iter();
+        let mut resources: Vec<_> = all().map(|index| resource(&api, index, &finders)).collect();
+        tell_ids_apart(&mut resources);
+        let edges = all().flat_map_iter(|from| edges(&api, from, &uses)).collect();
+        let members = (api.tree.tools.iter().zip(&api.roles).zip(uses))
+            .map(|((tool, &(resource, action)), uses)| {
+                (tool.operation.name.clone(), Member { resource, action, uses })
+            })
+            .collect();
+        Self { resources, edges, members }
+    }
+}
+
+fn resource(api: &Api<'_>, index: usize, finders: &Finders<'_>) -> Resource {
+    let Api { tree, roles, .. } = api;
+    let draft = &api.resources[index];
+    let name_of = |tool: usize| tree.tools[tool].operation.name.clone();
+    let main = &tree.tools[api.tools(index, Action::Create).next().unwrap_or(draft.tools[0])];
+    let labels =
+        tree.ancestry(draft.node).map(|at| tree.nodes[at].label).filter(|label| !is_noise(label));
+    let mut steps: Vec<_> = labels.map(snake_case).filter(|step| !step.is_empty()).collect();
+    let name = singular(steps.first().unwrap_or(&main.service.name));
+    steps.push(main.service.name.clone());
+    steps.reverse();
+    Resource {
+        index,
+        id: steps.join("."),
+        service: main.service.name.clone(),
+        name,
+        tools: draft.tools.iter().map(|&tool| (name_of(tool), roles[tool].1)).collect(),
+        givers: finders.givers(index).into_iter().map(name_of).collect(),
+    }
+}
+
+/// Paths that differ only in versions or parameters give one id. Each then gets its first tool too.
+fn tell_ids_apart(resources: &mut [Resource]) {
+    let mut counts = HashMap::<String, usize>::default();
+    for resource in &*resources {
+        *counts.entry(resource.id.clone()).or_default() += 1;
+    }
+    for resource in resources.iter_mut().filter(|resource| counts[&resource.id] > 1) {
+        resource.id = format!("{}@{}", resource.id, resource.tools[0].0);
+    }
+}
+
+/// What a resource needs: the parents of all its tools, and the ids that make or change it.
+fn edges(api: &Api<'_>, from: usize, uses: &[Vec<Use>]) -> Vec<(usize, usize, Edge)> {
+    let all = &api.resources[from].tools;
+    let mut makers: Vec<_> = api.tools(from, Action::Create).collect();
+    let is_made = !makers.is_empty();
+    if !is_made {
+        makers.clone_from(all);
+    }
+    let mut found = IndexMap::<usize, Edge>::new();
+    for &tool in makers.iter().chain(all) {
+        let writes = !api.tree.tools[tool].operation.hints.read_only;
+        let shapes =
+            matches!(api.roles[tool].1, Action::Create | Action::Update) || !is_made && writes;
+        let counts = |used: &&Use| {
+            shapes
+                || used.kind == EdgeKind::Link
+                || used.required && (!is_made || used.kind == EdgeKind::Parent)
+        };
+        for used in uses[tool].iter().filter(|used| used.resource != from).filter(counts) {
+            found.entry(used.resource).or_insert_with(|| {
+                let insists = |&maker: &usize| {
+                    uses[maker].iter().any(|it| it.resource == used.resource && it.required)
+                };
+                let tool = api.tree.tools[tool].operation.name.clone();
+                Edge {
+                    kind: used.kind,
+                    via: used.via.clone(),
+                    tool,
+                    required: makers.iter().all(insists),
+                }
+            });
+        }
+    }
+    found.into_iter().map(|(to, edge)| (from, to, edge)).collect()
+}
+
+/// The tools that find things which have no list of their own.
+struct Finders<'a> {
+    api: &'a Api<'a>,
+    /// By noun, the lists that need the fewest ids.
+    lists: HashMap<&'a str, Vec<usize>>,
+    /// Searches of the whole API, each with the nouns that its description has.
+    searches: Vec<(usize, Vec<String>)>,
+}
+
+impl<'a> Finders<'a> {
+    fn new(api: &'a Api<'a>) -> Self {
+        let mut finders = Self { api, lists: HashMap::default(), searches: Vec::new() };
+        for (index, tool) in
+            api.tree.tools.iter().enumerate().filter(|(_, tool)| !tool.operation.deprecated)
+        {
+            if api.roles[index].1 == Action::List {
+                finders.lists.entry(&api.nouns[tool.node]).or_default().push(index);
+            } else if finders.is_search(tool)
+                && finders.is_at_top(tool.node)
+                && finders.searches.len() < MAX_GIVERS
+            {
+                let nouns = spelt_out(&tool.operation.description)
+                    .into_iter()
+                    .map(|word| noun_key(&[word]));
+                finders.searches.push((index, nouns.collect()));
+            }
+        }
+        for lists in finders.lists.values_mut() {
+            lists.sort_by_key(|&tool| api.tree.tools[tool].parameters.len());
+            lists.truncate(2);
+        }
+        finders
+    }
+
+    fn is_search(&self, tool: &Tool<'_>) -> bool {
+        self.api.tree.nodes[tool.node].label == "search" && !tool.on_item
+    }
+
+    fn is_at_top(&self, node: usize) -> bool {
+        let tree = &self.api.tree;
+        tree.ancestry(node).skip(1).all(|at| is_noise(tree.nodes[at].label))
+    }
+
+    /// The tools whose replies hold ids of a resource: those that only read come first.
+    fn givers(&self, resource: usize) -> Vec<usize> {
+        let api = self.api;
+        let node = api.resources[resource].node;
+        let tool = |index: usize| &api.tree.tools[index];
+        let mut all: Vec<_> = api.tools(resource, Action::List).take(2).collect();
+        all.extend(
+            api.tools(resource, Action::Other).filter(|&it| self.is_search(tool(it))).take(1),
+        );
+        all.extend(api.tools(resource, Action::Get).filter(|&it| !tool(it).on_item).take(1));
+        if all.is_empty() && self.is_at_top(node) {
+            let noun = &api.nouns[node];
+            all.extend(
+                self.searches.iter().filter(|(_, nouns)| nouns.contains(noun)).map(|(it, _)| it),
+            );
+            all.extend(self.lists.get(noun.as_str()).into_iter().flatten());
+        }
+        all.truncate(MAX_GIVERS - 1);
+        all.extend(api.tools(resource, Action::Create).take(1));
+        all
+    }
+}

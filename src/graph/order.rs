@@ -1,0 +1,138 @@
+//! What to call first: orders of creation, and the workflows that sum a service up.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexSet;
+use petgraph::Direction;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{Action, Graph, Resource};
+
+/// How many tools a workflow has at most.
+const MAX_STEPS: usize = 4;
+
+/// One step of an order of creation.
+#[derive(Debug)]
+pub(crate) struct Step<'a> {
+    /// Each with whether the call cannot do without it. Several are a cycle, which is listed so
+    /// that what is required comes first: the optional references are then set by an update.
+    pub(crate) resources: Vec<(&'a Resource, bool)>,
+}
+
+/// Calls that are commonly made in a row, to make one resource.
+#[derive(Debug, Hash)]
+pub(crate) struct Workflow<'a> {
+    /// The name of what is made, such as `origin_pool`.
+    pub(crate) goal: &'a str,
+    /// In order. The last one makes it.
+    pub(crate) tools: Vec<&'a str>,
+}
+
+impl Graph {
+    /// All that a call of `tool` may need, each step before those that need it.
+    pub(crate) fn order_for(&self, tool: &str) -> Vec<Step<'_>> {
+        let direct = |only_required: bool| {
+            let needs = self.needs(tool).filter(move |need| need.required || !only_required);
+            needs.map(|need| need.resource.index)
+        };
+        let required = self.closure(direct(true), true);
+        let cycles = self.sorted(&self.closure(direct(false), false), false);
+        let step = |cycle: Vec<usize>| {
+            let members = self.sorted(&cycle.into_iter().collect(), true).into_iter().flatten();
+            Step {
+                resources: members
+                    .map(|index| (self.resource(index), required.contains(&index)))
+                    .collect(),
+            }
+        };
+        cycles.into_iter().map(step).collect()
+    }
+
+    /// The resources at `starts` and all that they need.
+    fn closure(&self, starts: impl Iterator<Item = usize>, only_required: bool) -> IndexSet<usize> {
+        let mut found: IndexSet<_> = starts.collect();
+        let mut next = 0;
+        while let Some(&index) = found.get_index(next) {
+            let edges = self
+                .edges(self.resource(index))
+                .filter(|(edge, _)| edge.required || !only_required);
+            found.extend(edges.map(|(_, needed)| needed.index));
+            next += 1;
+        }
+        found
+    }
+
+    /// The cycles among `members`, and the members in none, with what is needed first.
+    fn sorted(&self, members: &IndexSet<usize>, only_required: bool) -> Vec<Vec<usize>> {
+        let mut part = DiGraph::<usize, ()>::new();
+        let nodes: Vec<_> = members.iter().map(|&index| part.add_node(index)).collect();
+        for (&from, &index) in nodes.iter().zip(members) {
+            for (edge, needed) in self.edges(self.resource(index)) {
+                if let Some(to) =
+                    members.get_index_of(&needed.index).filter(|_| edge.required || !only_required)
+                {
+                    part.add_edge(from, nodes[to], ());
+                }
+            }
+        }
+        let cycles = kosaraju_scc(&part).into_iter();
+        cycles.map(|cycle| cycle.into_iter().map(|node| part[node]).collect()).collect()
+    }
+
+    /// The commonest workflows of a service: how its most connected resources are made.
+    pub(crate) fn workflows(&self, service: &str, limit: usize) -> Vec<Workflow<'_>> {
+        let own =
+            self.by_service.get(service).into_iter().flatten().map(|&index| self.resource(index));
+        let mut goals: Vec<_> =
+            own.filter(|resource| resource.tool(Action::Create).is_some()).collect();
+        goals.sort_by_cached_key(|resource| (Reverse(self.prominence(resource)), &resource.id));
+        let mut seen = IndexSet::new();
+        let workflows = goals.into_iter().filter_map(|goal| self.workflow(goal));
+        workflows.filter(|workflow| seen.insert(workflow.goal)).take(limit).collect()
+    }
+
+    fn workflow<'a>(&'a self, goal: &'a Resource) -> Option<Workflow<'a>> {
+        let last = goal.tool(Action::Create)?;
+        let mut uses: Vec<_> = self
+            .members
+            .get(last)?
+            .uses
+            .iter()
+            .filter(|used| used.resource != goal.index)
+            .collect();
+        uses.sort_by_key(|used| {
+            let needed = self.resource(used.resource);
+            (
+                !used.required,
+                needed.service != goal.service,
+                Reverse(used.fields),
+                Reverse(self.prominence(needed)),
+            )
+        });
+        let mut needed: IndexSet<_> = uses.iter().map(|used| used.resource).collect();
+        needed.retain(|&index| !self.resource(index).givers.is_empty());
+        needed.truncate(MAX_STEPS - 1);
+        let is_parent = |index| {
+            uses.iter().any(|used| used.resource == index && used.kind == super::EdgeKind::Parent)
+        };
+        let step = |index| {
+            let resource = self.resource(index);
+            // What a thing is put into is there already, as a rule.
+            let maker = resource.tool(Action::Create).filter(|_| !is_parent(index));
+            maker.or(resource.givers.first().map(String::as_str))
+        };
+        let mut tools: Vec<_> =
+            self.sorted(&needed, false).into_iter().flatten().filter_map(step).collect();
+        tools.push(last);
+        (tools.len() > 1).then_some(Workflow { goal: &goal.name, tools })
+    }
+
+    /// How much of the API is about a resource: its tools, and its edges in both directions.
+    pub(crate) fn prominence(&self, resource: &Resource) -> usize {
+        let degree = |direction| {
+            self.inner.edges_directed(NodeIndex::new(resource.index), direction).count()
+        };
+        resource.tools.len() + degree(Direction::Incoming) + degree(Direction::Outgoing)
+    }
+}

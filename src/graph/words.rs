@@ -1,0 +1,122 @@
+//! The little English that it takes to see that `pool_ids` names what `/pools` holds.
+
+/// The words of a name or a text. `userIDs` gives `user` and `IDs`.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let run = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
+        let (word, after) = rest.split_at(first_hump(&rest.as_bytes()[..run]));
+        rest = after;
+        (!word.is_empty()).then_some(word)
+    })
+}
+
+/// Where the second word of a run in camel case starts, or else its length.
+fn first_hump(run: &[u8]) -> usize {
+    let is_lower = |at: usize| run.get(at).is_some_and(u8::is_ascii_lowercase);
+    let ends_acronym = |at: usize| is_lower(at + 1) && (run[at + 1] != b's' || is_lower(at + 2));
+    let starts_word =
+        |&at: &usize| run[at].is_ascii_uppercase() && (is_lower(at - 1) || ends_acronym(at));
+    (1..run.len()).find(starts_word).unwrap_or(run.len())
+}
+
+/// The words of a name in lower case, with the usual abbreviations written out.
+pub(super) fn spelt_out(name: &str) -> Vec<String> {
+    let mut all = Vec::new();
+    for word in words(name).map(str::to_ascii_lowercase) {
+        match word.as_str() {
+            "repo" | "repos" => all.push("repository".into()),
+            "org" | "orgs" => all.push("organization".into()),
+            "cred" | "creds" => all.push("credential".into()),
+            "config" | "configs" => all.push("configuration".into()),
+            "hook" | "hooks" => all.push("webhook".into()),
+            "username" | "usernames" => all.extend(["user".into(), "name".into()]),
+            _ => all.push(word),
+        }
+    }
+    all
+}
+
+/// What a noun has in common with its plurals and its other spellings: `health_checks` and
+/// `healthcheck` agree, and so do `policy`, `policies` and `policys`.
+pub(super) fn noun_key(words: &[String]) -> String {
+    let mut key = words.concat();
+    while key.len() > 2 && key.ends_with(['s', 'e']) {
+        key.pop();
+    }
+    if key.ends_with('y') {
+        key.pop();
+        key.push('i');
+    }
+    key
+}
+
+/// Whether the last word of a name, versions aside, is a plural.
+pub(super) fn is_plural(name: &str) -> bool {
+    let last = words(name).filter(|word| !is_version(word)).last().unwrap_or_default();
+    let last = last.to_ascii_lowercase();
+    let is_singular = ["ss", "us", "sis", "dns", "tls"].iter().any(|end| last.ends_with(end));
+    last.ends_with('s') && !is_singular || matches!(last.as_str(), "people" | "children")
+}
+
+/// The singular of a noun in lower case.
+pub(super) fn singular(noun: &str) -> String {
+    if let Some(stem) = noun.strip_suffix("ies").filter(|stem| stem.len() > 3) {
+        return format!("{stem}y");
+    }
+    let takes_es = ["sses", "xes", "tches", "nches", "shes", "tuses", "iases"];
+    let ending = if takes_es.iter().any(|end| noun.ends_with(end)) { "es" } else { "s" };
+    noun.strip_suffix(ending).filter(|_| is_plural(noun)).unwrap_or(noun).to_owned()
+}
+
+/// Such as `v1`, `v2beta1` or `2010-04-01`.
+fn is_version(word: &str) -> bool {
+    word.strip_prefix(['v', 'V']).unwrap_or(word).starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether a path segment says nothing of what is below it.
+pub(crate) fn is_noise(segment: &str) -> bool {
+    matches!(segment, "" | "api" | "apis" | "rest") || is_version(segment)
+}
+
+/// Whether a name opens with a word that is a verb far more often than a noun.
+pub(super) fn opens_with_verb(name: &str) -> bool {
+    const VERBS: &[&str] = &[
+        "add", "apply", "approve", "assign", "attach", "cancel", "create", "delete", "detach",
+        "disable", "enable", "fetch", "find", "generate", "get", "list", "mark", "merge", "move",
+        "remove", "rerun", "reset", "restore", "revoke", "send", "set", "update", "validate",
+        "verify",
+    ];
+    words(name).next().is_some_and(|first| is_among(first, VERBS))
+}
+
+pub(super) fn is_among(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_split_at_humps_and_keep_plural_acronyms() {
+        let split: Vec<_> = words("listHTTPPets/user-IDs projectsV2 größe").collect();
+        assert_eq!(split, ["list", "HTTP", "Pets", "user", "IDs", "projects", "V2", "größe"]);
+    }
+
+    #[test]
+    fn spellings_of_one_noun_share_a_key() {
+        let key = |name| noun_key(&spelt_out(name));
+        for (one, other) in [
+            ("health_checks", "healthcheck"),
+            ("policies", "policy"),
+            ("policys", "policy"),
+            ("storageclasses", "storageClass"),
+            ("repos", "repository"),
+        ] {
+            assert_eq!(key(one), key(other));
+        }
+        assert_ne!(key("fees"), key("files"));
+    }
+}
