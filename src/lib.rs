@@ -2,7 +2,7 @@
 
 mod compiled;
 mod diagnostic;
-#[cfg(feature = "compiler")]
+#[cfg(any(feature = "compiler", feature = "server"))]
 pub mod emit;
 pub mod graph;
 pub mod ir;
@@ -10,6 +10,8 @@ mod media;
 mod paging;
 mod pointer;
 mod text;
+#[cfg(any(feature = "compiler", feature = "server"))]
+mod tokens;
 pub mod typed;
 
 pub use compiled::Compiled;

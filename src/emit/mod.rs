@@ -2,7 +2,12 @@
 
 mod files;
 pub(crate) mod graph;
+pub(crate) mod markdown;
+#[cfg(feature = "compiler")]
+pub(crate) mod report;
+#[cfg(feature = "compiler")]
 pub(crate) mod rust;
+pub(crate) mod skills;
 
 pub use files::Files;
 

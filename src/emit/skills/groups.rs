@@ -1,0 +1,111 @@
+//! The pages that lead from a SKILL.md to the tools.
+
+use std::collections::BTreeMap;
+
+use super::outline::{Entry, Outline};
+use super::{LIST_PAGE_AIM, tool};
+use crate::emit::markdown::prose;
+use crate::ir::{Operation, Service};
+use crate::text::first_sentence;
+use crate::tokens::estimate;
+
+/// A service's tools by the name of their group.
+pub(super) type Groups<'a> = BTreeMap<&'a str, Vec<&'a Operation>>;
+
+/// The list of a SKILL.md, and the name and text of each page below it.
+pub(super) struct Listing {
+    pub(super) top: String,
+    pub(super) pages: Vec<(String, String)>,
+}
+
+pub(super) fn of(service: &Service) -> Groups<'_> {
+    let mut groups = Groups::new();
+    for operation in &service.operations {
+        // The name is also a file's.
+        let name = &operation.group[..operation.group.floor_char_boundary(64)];
+        let is_safe = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        groups.entry(if is_safe { name } else { "other" }).or_default().push(operation);
+    }
+    groups
+}
+
+/// Lists the tools themselves if they fit in `top_room` or are of one group, and else the groups.
+pub(super) fn listing(service: &Service, groups: &Groups, top_room: usize, way: usize) -> Listing {
+    const SHORTEST_ENTRY: usize = 12;
+    if groups.len() == 1 || service.operations.len() * SHORTEST_ENTRY <= top_room {
+        let entries = tool_entries(groups.values().flatten().copied());
+        let spread = Outline { title: "Tools", stem: "all-tools", top_room, way }.spread(&entries);
+        if groups.len() == 1 || spread.parts.is_empty() {
+            return Listing { top: spread.top, pages: spread.parts };
+        }
+    }
+    let entries: Vec<_> = groups.iter().map(|(name, tools)| group_entry(name, tools)).collect();
+    let outline = Outline { title: "Groups", stem: "all-groups", top_room, way: way / 2 };
+    let spread = outline.spread(&entries);
+    let mut pages = spread.parts;
+    for (name, tools) in groups {
+        pages.extend(group_pages(service, name, tools, way.saturating_sub(spread.way)));
+    }
+    Listing { top: spread.top, pages }
+}
+
+fn group_entry<'a>(name: &'a str, tools: &[&Operation]) -> Entry<'a> {
+    let link = match tools {
+        [only] => format!("tools/{}.md", only.name),
+        _ => format!("{}.md", stem(name)),
+    };
+    Entry::new(vec![name], format!("- [{name}]({link})\n"))
+}
+
+/// Keeps clear of `SKILL.md` where case is ignored, and of the names that Windows reserves.
+fn stem(group: &str) -> String {
+    match group {
+        "skill" | "aux" | "con" | "nul" | "prn" => format!("{group}-tools"),
+        _ => group.into(),
+    }
+}
+
+fn group_pages(
+    service: &Service,
+    name: &str,
+    tools: &[&Operation],
+    way: usize,
+) -> Vec<(String, String)> {
+    if tools.len() == 1 {
+        return Vec::new();
+    }
+    let head = match service.group_descriptions.get(name) {
+        Some(about) => format!("# {name}\n\n{}\n\n", prose(first_sentence(about), 120)),
+        None => format!("# {name}\n\n"),
+    };
+    let (stem, used) = (&stem(name), estimate(&head));
+    let (top_room, way) = (LIST_PAGE_AIM.saturating_sub(used), way.saturating_sub(used));
+    let entries = tool_entries(tools.iter().copied());
+    let mut spread = Outline { title: name, stem, top_room, way }.spread(&entries);
+    spread.parts.push((format!("{stem}.md"), head + &spread.top));
+    spread.parts
+}
+
+/// In the order of their paths, which keeps the tools of one resource together.
+fn tool_entries<'a>(tools: impl Iterator<Item = &'a Operation>) -> Vec<Entry<'a>> {
+    let mut keyed: Vec<_> = tools.map(|operation| (key(operation), operation)).collect();
+    keyed.sort_by(|(a, first), (b, second)| (a, &first.name).cmp(&(b, &second.name)));
+    let entry = |(key, operation): (_, &Operation)| {
+        let mark = if operation.deprecated { " (deprecated)" } else { "" };
+        let summary = tool::summary(operation, 72);
+        Entry::new(key, format!("- [{summary}](tools/{}.md){mark}\n", operation.name))
+    };
+    keyed.into_iter().map(entry).collect()
+}
+
+/// The fixed steps of the path, less those that every API has.
+fn key(operation: &Operation) -> Vec<&str> {
+    if operation.path.is_empty() {
+        return vec![&operation.name];
+    }
+    let is_version = |step: &str| step.strip_prefix('v').is_some_and(|n| n.parse::<u8>().is_ok());
+    let is_telling = |step: &&str| {
+        !matches!(*step, "" | "api" | "apis") && !step.starts_with('{') && !is_version(step)
+    };
+    operation.path.split('/').filter(is_telling).collect()
+}

@@ -1,0 +1,102 @@
+//! Skills: Markdown pages that an agent reads a few at a time, each within a budget of tokens.
+//!
+//! INDEX.md leads to a SKILL.md for each service, that to lists of tools, and those to a page for
+//! each tool. Pages are fitted with an estimate, so each aim is somewhat under its limit.
+
+mod groups;
+mod outline;
+mod overview;
+mod parameters;
+mod room;
+mod shape;
+mod tool;
+
+use self::outline::{Entry, Outline};
+use super::markdown::prose;
+use super::{Emitter, Files};
+use crate::Compiled;
+use crate::ir::Service;
+
+/// Tool pages must average under 180 tokens.
+const TOOL_PAGE_AIM: usize = 184;
+/// The limit is 600.
+const SKILL_AIM: usize = 550;
+/// The limit is 1,000.
+const LIST_PAGE_AIM: usize = 820;
+/// These two ways and a tool's page must stay within 3,000 tokens.
+const INDEX_WAY_AIM: usize = 900;
+const SERVICE_WAY_AIM: usize = 1800;
+
+/// Writes `skills/`.
+pub(crate) struct Skills;
+
+impl Emitter for Skills {
+    fn emit<'a>(&'a self, compiled: &'a Compiled, files: &mut Files<'a>) {
+        for (name, text) in index(compiled.services()) {
+            files.add(format!("skills/{name}"), text);
+        }
+    }
+
+    fn emit_service<'a>(
+        &'a self,
+        compiled: &'a Compiled,
+        service: &'a Service,
+        files: &mut Files<'a>,
+    ) {
+        add_skill(compiled, service, "skills", None, files);
+    }
+}
+
+/// Adds a service's skill below `root`. Its shell commands read `input`, or the generated folder.
+pub(crate) fn add_skill<'a>(
+    compiled: &'a Compiled,
+    service: &'a Service,
+    root: &str,
+    input: Option<&str>,
+    files: &mut Files<'a>,
+) {
+    let folder = format!("{root}/{}", folder_name(service));
+    for (name, text) in overview::pages(compiled, service, input) {
+        files.add(format!("{folder}/{name}"), text);
+    }
+    for operation in &service.operations {
+        let path = format!("{folder}/tools/{}.md", operation.name);
+        files.add_with(path, move || tool::page(compiled, service, operation));
+    }
+}
+
+/// The name of a service's skill and of its folder: kebab case, in at most 64 characters.
+pub(crate) fn folder_name(service: &Service) -> String {
+    let words: Vec<_> = service.name.split('_').filter(|word| !word.is_empty()).collect();
+    let name = words.join("-");
+    if name.len() <= 64 {
+        return name;
+    }
+    let hash =
+        name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+    format!("{}-{hash:08x}", name[..name.floor_char_boundary(55)].trim_end_matches('-'))
+}
+
+/// The name and text of INDEX.md and of its parts.
+fn index(services: &[Service]) -> Vec<(String, String)> {
+    const HEAD: &str = "# Skills\n\nEach service has a skill that leads to its tools.\n\n";
+    // Titles would make the way through a very long list too costly.
+    let with_titles = services.len() <= 400;
+    let entry = |service| {
+        let (folder, count) = (folder_name(service), service.operations.len());
+        let line = if with_titles {
+            let (title, unit) =
+                (overview::title(service), if count == 1 { "tool" } else { "tools" });
+            format!("- [{}]({folder}/SKILL.md): {count} {unit}\n", prose(title, 64))
+        } else {
+            format!("- [skill]({folder}/SKILL.md)\n")
+        };
+        Entry::new(vec![&service.name], line)
+    };
+    let entries: Vec<_> = services.iter().map(entry).collect();
+    let outline =
+        Outline { title: "Skills", stem: "INDEX", top_room: LIST_PAGE_AIM, way: INDEX_WAY_AIM };
+    let mut spread = outline.spread(&entries);
+    spread.parts.push(("INDEX.md".into(), HEAD.to_owned() + &spread.top));
+    spread.parts
+}

@@ -1,0 +1,182 @@
+//! The Parameters section of a tool's page.
+
+use std::fmt::Write;
+
+use super::room::Room;
+use super::shape::{self, Fields};
+use crate::emit::markdown::prose;
+use crate::ir::{Argument, Operation, Schemas};
+use crate::text::{first_sentence, snake_case};
+
+const DESCRIPTION_BYTES: usize = 90;
+
+/// The arguments that a page shows, and what it says of each.
+pub(super) struct Parameters<'a> {
+    schemas: &'a Schemas,
+    required: Vec<Row<'a>>,
+    optional: Vec<Row<'a>>,
+    /// The optional arguments that are not shown, the most useful last.
+    hidden: Vec<&'a Argument>,
+}
+
+struct Row<'a> {
+    argument: &'a Argument,
+    /// Such as ` (integer)`. A string has none.
+    kind: String,
+    fields: Option<Fields<'a>>,
+    /// Such as ` from shop_list_orders`.
+    source: String,
+    /// Such as `: The order to pay.`
+    description: String,
+}
+
+impl<'a> Parameters<'a> {
+    /// Names every required argument, whether there is room or not.
+    pub(super) fn new(schemas: &'a Schemas, operation: &'a Operation, room: &mut Room) -> Self {
+        let (required, mut hidden): (Vec<_>, Vec<_>) =
+            operation.arguments.iter().partition(|argument| argument.required);
+        hidden.sort_by_key(|argument| (argument.schema.deprecated, !argument.place.is_body()));
+        hidden.reverse();
+        room.spend(if required.is_empty() { "None.\n" } else { "Required:\n" });
+        room.spend(if hidden.is_empty() { "" } else { "\nOptional: 10 more\n" });
+        for argument in &required {
+            room.spend(&format!(" {},", argument.key));
+        }
+        let required = required.into_iter().map(|argument| Row::new(argument, String::new()));
+        Self { schemas, required: required.collect(), optional: Vec::new(), hidden }
+    }
+
+    pub(super) fn add_required_kinds(&mut self, room: &mut Room) {
+        for row in &mut self.required {
+            room.append(&mut row.kind, &kind(self.schemas, row.argument));
+        }
+    }
+
+    /// Shows optional arguments until there are `limit` or the room is used up.
+    pub(super) fn add_optional(&mut self, room: &mut Room, limit: usize) {
+        while let Some(&argument) = self.hidden.last().filter(|_| self.optional.len() < limit) {
+            let kind = kind(self.schemas, argument);
+            if !room.take(&format!(" {}{kind},", argument.key)) {
+                return;
+            }
+            self.optional.push(Row::new(argument, kind));
+            self.hidden.pop();
+        }
+    }
+
+    /// Names up to `limit` fields of each object.
+    pub(super) fn add_fields(&mut self, room: &mut Room, limit: usize) {
+        for row in self.required.iter_mut().chain(&mut self.optional) {
+            if row.fields.is_none() && row.kind.contains("object") && room.left() > 0 {
+                row.fields = Fields::of_argument(self.schemas, &row.argument.schema);
+            }
+            if let Some(fields) = &mut row.fields {
+                fields.grow(room, limit);
+            }
+        }
+    }
+
+    /// Says which tool gives an argument's value. The last of a path is the hardest to guess.
+    pub(super) fn add_sources(
+        &mut self,
+        room: &mut Room,
+        source_of: impl Fn(&Argument) -> Option<&'a str>,
+    ) {
+        for row in self.required.iter_mut().rev().chain(&mut self.optional) {
+            if let Some(tool) = source_of(row.argument).filter(|_| row.source.is_empty()) {
+                room.append(&mut row.source, &format!(" from {tool}"));
+            }
+        }
+    }
+
+    pub(super) fn describe_required(&mut self, room: &mut Room) {
+        self.required.iter_mut().rev().for_each(|row| row.describe(self.schemas, room));
+    }
+
+    pub(super) fn describe_optional(&mut self, room: &mut Room) {
+        self.optional.iter_mut().for_each(|row| row.describe(self.schemas, room));
+    }
+
+    pub(super) fn shows(&self, key: &str) -> bool {
+        self.required.iter().chain(&self.optional).any(|row| row.argument.key == key)
+    }
+
+    pub(super) fn text(&self) -> String {
+        let more = match (self.hidden.len(), self.optional.len()) {
+            (0, _) => None,
+            (count, 0) => Some(format!("{count} not shown")),
+            (count, _) => Some(format!("{count} more")),
+        };
+        let lists =
+            [list("Required", &self.required, None), list("Optional", &self.optional, more)];
+        let lists: Vec<_> = lists.into_iter().flatten().collect();
+        if lists.is_empty() { "None.".into() } else { lists.join("\n\n") }
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(argument: &'a Argument, kind: String) -> Self {
+        Self { argument, kind, fields: None, source: String::new(), description: String::new() }
+    }
+
+    fn describe(&mut self, schemas: &Schemas, room: &mut Room) {
+        const LEAST_USEFUL: usize = 6;
+        if room.left() < LEAST_USEFUL {
+            return;
+        }
+        let schema = schemas.resolve(&self.argument.schema);
+        let mut text = prose(first_sentence(schema.description), DESCRIPTION_BYTES);
+        if only_repeats(&text, &self.argument.key) {
+            text.clear();
+        }
+        if let Some(default) = schema.default.filter(|value| !value.is_null()) {
+            _ = write!(text, " Default {}.", shape::literal(default));
+        }
+        // The row takes a line of its own, and may part two others.
+        if !text.is_empty() && room.take(&format!(": {text}\n-")) {
+            self.description = format!(": {}", text.trim_start());
+        }
+    }
+
+    fn text(&self) -> String {
+        let fields = self.fields.as_ref().and_then(Fields::text);
+        let kind = match (fields, self.kind.as_str()) {
+            (Some(fields), " (object)" | " (object[])") => format!(" {fields}"),
+            (Some(fields), kind) => format!("{kind} {fields}"),
+            (None, kind) => kind.into(),
+        };
+        format!("{}{kind}{}{}", self.argument.key, self.source, self.description)
+    }
+}
+
+fn kind(schemas: &Schemas, argument: &Argument) -> String {
+    match shape::kind(schemas, &argument.schema).as_str() {
+        "string" => String::new(),
+        kind => format!(" ({kind})"),
+    }
+}
+
+/// Whether a description has no word that the name does not imply, as in "The ID of the pet".
+fn only_repeats(description: &str, key: &str) -> bool {
+    const FILLERS: [&str; 11] =
+        ["the", "a", "an", "of", "for", "id", "identifier", "unique", "key", "name", "parameter"];
+    let key = snake_case(key).replace('_', "");
+    let mut words = description.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
+    words.all(|word| key.contains(&word) || FILLERS.contains(&word.as_str()))
+}
+
+/// One line, or bullets if any row has a description. Rows without one share a bullet.
+fn list(heading: &str, rows: &[Row<'_>], more: Option<String>) -> Option<String> {
+    let has_bullets = rows.iter().any(|row| !row.description.is_empty());
+    let items = rows.iter().map(|row| (row.text(), !row.description.is_empty()));
+    let (mut text, mut before) = (format!("{heading}:"), None);
+    for (item, stands_alone) in items.chain(more.map(|more| (more, false))) {
+        text += match before.replace(stands_alone) {
+            Some(false) if !stands_alone => ", ",
+            _ if has_bullets => "\n- ",
+            _ => " ",
+        };
+        text += &item;
+    }
+    before.map(|_| text)
+}

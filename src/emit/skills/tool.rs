@@ -1,0 +1,232 @@
+//! A tool's page.
+
+use serde_json::Value;
+
+use super::TOOL_PAGE_AIM;
+use super::parameters::Parameters;
+use super::room::Room;
+use super::shape::{self, Fields};
+use crate::Compiled;
+use crate::emit::markdown::{code, escape, prose};
+use crate::ir::{Operation, Response, Schemas, Service};
+use crate::paging::Paging;
+use crate::text::first_sentence;
+
+const HEADINGS: &str = "# \n\n\n\n## Parameters\n\n## Returns\n\n## Errors\n\n## Example\n";
+const UNDECLARED: &str = "Not declared.";
+
+/// The Markdown of `tools/<tool>.md`.
+pub(crate) fn page(_compiled: &Compiled, service: &Service, operation: &Operation) -> String {
+    let room = &mut Room::new(TOOL_PAGE_AIM);
+    room.spend(HEADINGS);
+    room.spend(&operation.name);
+    let mut parameters = Parameters::new(&service.schemas, operation, room);
+    let mut returns = Returns::new(&service.schemas, operation, room);
+    let mut errors = error_codes(operation, room);
+    let mut example = Example::new(operation, room);
+    let mut purpose = purpose(operation, room);
+    let (mut route, mut rules) = (String::new(), String::new());
+
+    // What is left goes to these, the most useful first.
+    parameters.add_required_kinds(room);
+    example.add_required(room);
+    returns.add_fields(room, 4);
+    parameters.add_optional(room, 6);
+    parameters.add_sources(room, |_| None);
+    if !operation.method.is_empty() {
+        room.append(&mut route, &format!("\n{}", code(&operation.route())));
+    }
+    parameters.add_fields(room, 4);
+    returns.add_paging(operation, room);
+    parameters.add_optional(room, 16);
+    add_exclusions(operation, &parameters, &mut rules, room);
+    returns.add_fields(room, 8);
+    add_detail(operation, &mut purpose, room);
+    parameters.add_fields(room, 12);
+    parameters.add_optional(room, usize::MAX);
+    example.add_optional(room, 3);
+    parameters.describe_required(room);
+    parameters.describe_optional(room);
+    returns.add_fields(room, 24);
+    explain_errors(operation, &mut errors, room);
+
+    format!(
+        "# {}\n\n{purpose}{route}\n\n## Parameters\n{}{rules}\n\n## Returns\n{}\n\n\
+         ## Errors\n{errors}\n\n## Example\n{}\n",
+        operation.name,
+        parameters.text(),
+        returns.text(),
+        example.text,
+    )
+}
+
+/// What a tool does, in one line of at most `limit` bytes.
+pub(super) fn summary(operation: &Operation, limit: usize) -> String {
+    match operation.title.as_str() {
+        "" => prose(first_sentence(&operation.description), limit),
+        title => prose(title, limit),
+    }
+}
+
+fn purpose(operation: &Operation, room: &mut Room) -> String {
+    let limit = if room.left() < 60 { 48 } else { 110 };
+    let warning = if operation.deprecated { "Deprecated. " } else { "" };
+    let summary = summary(operation, limit);
+    let stop = if summary.ends_with(['.', '…', '。', '?', '!']) { "" } else { "." };
+    let purpose = format!("{warning}{summary}{stop}");
+    room.spend(&purpose);
+    purpose
+}
+
+/// Adds the first sentence of the description that is not the title.
+fn add_detail(operation: &Operation, purpose: &mut String, room: &mut Room) {
+    let title = operation.title.trim_end_matches('.');
+    let mut rest = operation.description.as_str();
+    if title.is_empty() || first_sentence(rest).trim_end_matches('.') == title {
+        rest = rest[first_sentence(rest).len()..].trim_start();
+    }
+    let detail = prose(first_sentence(rest), 140);
+    if detail.starts_with(title.trim_end_matches('…')) && !title.is_empty() && !operation.deprecated
+    {
+        room.replace(purpose, detail);
+    } else if detail.contains(' ') && !detail.contains(&operation.route()) {
+        room.append(purpose, &format!(" {detail}"));
+    }
+}
+
+fn add_exclusions(operation: &Operation, shown: &Parameters, rules: &mut String, room: &mut Room) {
+    for group in operation.exclusive.iter().filter(|keys| keys.iter().any(|key| shown.shows(key))) {
+        room.append(rules, &format!("\n\nAt most one of: {}", group.join(", ")));
+    }
+}
+
+struct Returns<'a> {
+    status: String,
+    /// What is said while no field is shown.
+    kind: String,
+    fields: Option<Fields<'a>>,
+    paging: String,
+}
+
+impl<'a> Returns<'a> {
+    fn new(schemas: &'a Schemas, operation: &'a Operation, room: &mut Room) -> Self {
+        let redirect = || operation.responses.iter().find(|reply| reply.status.starts_with('3'));
+        let reply = operation.success().or_else(redirect);
+        let status = reply.map(|reply| reply.status.as_str()).filter(|status| *status != "default");
+        let status = status.filter(|_| !operation.method.is_empty());
+        let status = status.map(|status| escape(status) + " ").unwrap_or_default();
+        let kind = reply.map_or(UNDECLARED.into(), |reply| reply_kind(schemas, reply));
+        room.spend(&status);
+        room.spend(&kind);
+        let fields = reply.and_then(|reply| Fields::of_reply(schemas, reply.schema.as_ref()?));
+        Self { status, kind, fields, paging: String::new() }
+    }
+
+    fn add_fields(&mut self, room: &mut Room, limit: usize) {
+        if let Some(fields) = &mut self.fields {
+            fields.grow(room, limit);
+        }
+    }
+
+    fn add_paging(&mut self, operation: &Operation, room: &mut Room) {
+        if Paging::of(operation).is_some() {
+            room.append(&mut self.paging, "\nPaged: `_max_pages`");
+        }
+    }
+
+    fn text(&self) -> String {
+        let fields = self.fields.as_ref().and_then(Fields::text);
+        format!("{}{}{}", self.status, fields.as_ref().unwrap_or(&self.kind), self.paging)
+    }
+}
+
+fn reply_kind(schemas: &Schemas, reply: &Response) -> String {
+    match (reply.media_types.first(), &reply.schema) {
+        (Some(media_type), _) if !media_type.contains("json") && media_type != "*/*" => {
+            prose(media_type, 48)
+        }
+        (_, Some(schema)) => shape::kind(schemas, schema),
+        _ if says_something(reply) => prose(first_sentence(&reply.description), 64),
+        (Some(_), None) => "JSON".into(),
+        (None, None) if reply.status == "204" => "No content.".into(),
+        (None, None) => "No body is declared.".into(),
+    }
+}
+
+/// Whether a description is more than a phrase such as "Not Found".
+fn says_something(reply: &Response) -> bool {
+    reply.description.split(' ').nth(3).is_some()
+}
+
+fn failures(operation: &Operation) -> impl Iterator<Item = &Response> {
+    operation.responses.iter().filter(|reply| reply.status.starts_with(['4', '5']))
+}
+
+fn error_codes(operation: &Operation, room: &mut Room) -> String {
+    let codes: Vec<_> = failures(operation).take(12).map(|reply| prose(&reply.status, 8)).collect();
+    let text = if codes.is_empty() { UNDECLARED.into() } else { codes.join(" ") };
+    room.spend(&text);
+    text
+}
+
+fn explain_errors(operation: &Operation, errors: &mut String, room: &mut Room) {
+    if room.left() < 8 || !failures(operation).any(says_something) {
+        return;
+    }
+    let explain = |reply: &Response| match prose(&reply.status, 8) {
+        code if !says_something(reply) => code,
+        code => format!("{code} {}", prose(first_sentence(&reply.description), 80)),
+    };
+    let explained: Vec<_> = failures(operation).map(explain).collect();
+    room.replace(errors, explained.join("; "));
+}
+
+/// As much of the tool's example as fits. Any part that is shown is itself a valid call.
+struct Example<'a> {
+    operation: &'a Operation,
+    /// The JSON members that are shown, once the required ones fit.
+    members: Option<Vec<String>>,
+    text: String,
+}
+
+impl<'a> Example<'a> {
+    fn new(operation: &'a Operation, room: &mut Room) -> Self {
+        let text = if operation.example.is_some() { "Too long to show." } else { "None." };
+        room.spend(text);
+        Self { operation, members: None, text: text.into() }
+    }
+
+    /// The members of the example that are required, or those that are not.
+    fn members(&self, required: bool) -> impl Iterator<Item = String> + use<'a> {
+        let operation = self.operation;
+        // A body that may be left out can have fields that go together.
+        let together = operation.body.as_ref().map_or(&[][..], |body| &body.required_fields);
+        let is_required = move |key: &String| {
+            together.contains(key) || operation.argument(key).is_some_and(|known| known.required)
+        };
+        let member = |(key, value): (&String, &Value)| format!("\"{key}\":{value}");
+        let all = operation.example.iter().flatten();
+        all.filter(move |(key, _)| is_required(key) == required).map(member)
+    }
+
+    fn add_required(&mut self, room: &mut Room) {
+        if self.operation.example.is_some() {
+            self.show(self.members(true).collect(), room);
+        }
+    }
+
+    fn add_optional(&mut self, room: &mut Room, limit: usize) {
+        for member in self.members(false).take(limit) {
+            if let Some(shown) = &self.members {
+                self.show([shown.as_slice(), &[member]].concat(), room);
+            }
+        }
+    }
+
+    fn show(&mut self, members: Vec<String>, room: &mut Room) {
+        let json = members.join(",").replace('`', "\\u0060");
+        if room.replace(&mut self.text, format!("`{{{json}}}`")) {
+            self.members = Some(members);
+        }
+    }
+}
