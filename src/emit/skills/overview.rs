@@ -17,7 +17,7 @@ const LIST_ROOM: usize = 130;
 
 /// The name and text of SKILL.md and of the lists below it. `input` is what commands are given.
 pub(super) fn pages(
-    _compiled: &Compiled,
+    compiled: &Compiled,
     service: &Service,
     input: Option<&str>,
 ) -> Vec<(String, String)> {
@@ -33,6 +33,7 @@ pub(super) fn pages(
     if !about.is_empty() {
         room.append(&mut head, &format!("\n{about}\n"));
     }
+    add_workflows(compiled, service, &mut head, room);
 
     let top_room = room.left() + LIST_ROOM;
     let way = SERVICE_WAY_AIM - (SKILL_AIM - top_room);
@@ -58,6 +59,17 @@ fn front_matter(service: &Service, groups: &Groups) -> String {
     let title = plain(title(service), 64).replace("--", "–").replace(['<', '>'], "");
     let description = format!("Use to work with {}{topics}.", shorten(&title, 64));
     format!("---\nname: {}\ndescription: {}\n---\n", folder_name(service), Value::from(description))
+}
+
+fn add_workflows(compiled: &Compiled, service: &Service, head: &mut String, room: &mut Room) {
+    let mut heading = "\n## Workflows\n";
+    for workflow in compiled.graph().workflows(&service.name, 5) {
+        let goal = prose(&workflow.goal.replace('_', " "), 48);
+        if room.append(head, &format!("{heading}- New {goal}: {}\n", workflow.tools.join(" → ")))
+        {
+            heading = "";
+        }
+    }
 }
 
 fn calling(input: Option<&str>) -> String {

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::room::Room;
 use super::shape::{self, Fields};
-use crate::emit::markdown::prose;
+use crate::emit::markdown::{escape, prose};
+use crate::graph::Need;
 use crate::ir::{Argument, Operation, Schemas};
 use crate::text::{first_sentence, snake_case};
 
@@ -17,6 +18,8 @@ pub(super) struct Parameters<'a> {
     optional: Vec<Row<'a>>,
     /// The optional arguments that are not shown, the most useful last.
     hidden: Vec<&'a Argument>,
+    /// Paragraphs after the lists.
+    notes: String,
 }
 
 struct Row<'a> {
@@ -43,7 +46,13 @@ impl<'a> Parameters<'a> {
             room.spend(&format!(" {},", argument.key));
         }
         let required = required.into_iter().map(|argument| Row::new(argument, String::new()));
-        Self { schemas, required: required.collect(), optional: Vec::new(), hidden }
+        Self {
+            schemas,
+            required: required.collect(),
+            optional: Vec::new(),
+            hidden,
+            notes: String::new(),
+        }
     }
 
     pub(super) fn add_required_kinds(&mut self, room: &mut Room) {
@@ -76,16 +85,40 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    /// Says which tool gives an argument's value. The last of a path is the hardest to guess.
-    pub(super) fn add_sources(
-        &mut self,
-        room: &mut Room,
-        source_of: impl Fn(&Argument) -> Option<&'a str>,
-    ) {
-        for row in self.required.iter_mut().rev().chain(&mut self.optional) {
-            if let Some(tool) = source_of(row.argument).filter(|_| row.source.is_empty()) {
-                room.append(&mut row.source, &format!(" from {tool}"));
-            }
+    /// Says which tool gives each of up to `limit` ids. A path's last is the hardest to guess.
+    pub(super) fn add_sources(&mut self, room: &mut Room, needs: &[Need<'_>], limit: usize) {
+        let rows = self.required.iter_mut().rev().chain(&mut self.optional);
+        let with_giver = rows.filter_map(|row| {
+            let need = needs.iter().find(|need| need.via == row.argument.key)?;
+            Some((row, need.givers.first()?))
+        });
+        for (row, giver) in with_giver.take(limit).filter(|(row, _)| row.source.is_empty()) {
+            room.append(&mut row.source, &format!(" from {giver}"));
+        }
+    }
+
+    /// Says which tool gives each of up to `limit` ids that are fields within an argument.
+    pub(super) fn add_inner_sources(&mut self, room: &mut Room, needs: &[Need<'_>], limit: usize) {
+        let mut inner: Vec<_> = needs.iter().filter(|need| need.via != need.argument).collect();
+        inner.sort_by_key(|need| !need.required);
+        let with_giver =
+            inner.into_iter().filter_map(|need| Some((need.via, need.givers.first()?)));
+        for (via, giver) in with_giver.take(limit) {
+            room.append(&mut self.notes, &format!("\n\n{} from {giver}", escape(via)));
+        }
+    }
+
+    /// Says which of the arguments and fields that are shown exclude each other.
+    pub(super) fn add_exclusions(&mut self, room: &mut Room, operation: &Operation) {
+        let rows = || self.required.iter().chain(&self.optional);
+        let is_shown = |key: &String| rows().any(|row| row.argument.key == *key);
+        let own = operation.exclusive.iter().filter(|group| group.iter().any(is_shown));
+        let within = rows().filter_map(|row| row.fields.as_ref()).flat_map(Fields::exclusive);
+        for group in own.chain(within).take(3) {
+            room.append(
+                &mut self.notes,
+                &format!("\n\nAt most one of: {}", escape(&group.join(", "))),
+            );
         }
     }
 
@@ -97,10 +130,6 @@ impl<'a> Parameters<'a> {
         self.optional.iter_mut().for_each(|row| row.describe(self.schemas, room));
     }
 
-    pub(super) fn shows(&self, key: &str) -> bool {
-        self.required.iter().chain(&self.optional).any(|row| row.argument.key == key)
-    }
-
     pub(super) fn text(&self) -> String {
         let more = match (self.hidden.len(), self.optional.len()) {
             (0, _) => None,
@@ -110,7 +139,7 @@ impl<'a> Parameters<'a> {
         let lists =
             [list("Required", &self.required, None), list("Optional", &self.optional, more)];
         let lists: Vec<_> = lists.into_iter().flatten().collect();
-        if lists.is_empty() { "None.".into() } else { lists.join("\n\n") }
+        if lists.is_empty() { "None.".into() } else { lists.join("\n\n") + &self.notes }
     }
 }
 

@@ -85,6 +85,7 @@ pub(super) struct Fields<'a> {
     close: &'static str,
     /// Those that matter most come first.
     names: Vec<&'a str>,
+    exclusive: &'a [Vec<String>],
     shown: usize,
 }
 
@@ -97,7 +98,7 @@ impl<'a> Fields<'a> {
         let writable = fields.filter(|(_, field)| !field.read_only && !field.deprecated);
         let mut names: Vec<_> = writable.map(|(name, _)| name.as_str()).collect();
         names.sort_by_cached_key(|name| (!required.iter().any(|known| known == name), rank(name)));
-        Some(Self::new(names, in_array)).filter(|fields| !fields.names.is_empty())
+        Some(Self { exclusive: &object.schema.details().exclusive, ..Self::new(names, in_array) })
     }
 
     /// The fields of a reply. For a page of a list or an envelope, those of what it holds.
@@ -119,7 +120,7 @@ impl<'a> Fields<'a> {
 
     fn new(names: Vec<&'a str>, in_array: bool) -> Self {
         let (open, close) = if in_array { ("[{", "}]") } else { ("{", "}") };
-        Self { open: open.into(), close, names, shown: 0 }
+        Self { open: open.into(), close, names, exclusive: &[], shown: 0 }
     }
 
     /// Shows fields until there are `limit` or the room is used up.
@@ -134,6 +135,12 @@ impl<'a> Fields<'a> {
             }
             self.shown += 1;
         }
+    }
+
+    /// The groups of fields that exclude each other, where one of them is shown.
+    pub(super) fn exclusive(&self) -> impl Iterator<Item = &Vec<String>> {
+        let is_shown = |name: &String| self.names[..self.shown].contains(&name.as_str());
+        self.exclusive.iter().filter(move |group| group.iter().any(is_shown))
     }
 
     /// Such as `[{id, name, …}]`, unless no field is shown.

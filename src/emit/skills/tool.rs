@@ -16,7 +16,7 @@ const HEADINGS: &str = "# \n\n\n\n## Parameters\n\n## Returns\n\n## Errors\n\n##
 const UNDECLARED: &str = "Not declared.";
 
 /// The Markdown of `tools/<tool>.md`.
-pub(crate) fn page(_compiled: &Compiled, service: &Service, operation: &Operation) -> String {
+pub(crate) fn page(compiled: &Compiled, service: &Service, operation: &Operation) -> String {
     let room = &mut Room::new(TOOL_PAGE_AIM);
     room.spend(HEADINGS);
     room.spend(&operation.name);
@@ -25,24 +25,28 @@ pub(crate) fn page(_compiled: &Compiled, service: &Service, operation: &Operatio
     let mut errors = error_codes(operation, room);
     let mut example = Example::new(operation, room);
     let mut purpose = purpose(operation, room);
-    let (mut route, mut rules) = (String::new(), String::new());
+    let mut route = String::new();
+    let needs: Vec<_> = compiled.graph().needs(&operation.name).collect();
 
     // What is left goes to these, the most useful first.
     parameters.add_required_kinds(room);
     example.add_required(room);
     returns.add_fields(room, 4);
     parameters.add_optional(room, 6);
-    parameters.add_sources(room, |_| None);
+    parameters.add_sources(room, &needs, 1);
     if !operation.method.is_empty() {
         room.append(&mut route, &format!("\n{}", code(&operation.route())));
     }
     parameters.add_fields(room, 4);
     returns.add_paging(operation, room);
     parameters.add_optional(room, 16);
-    add_exclusions(operation, &parameters, &mut rules, room);
+    parameters.add_fields(room, 8);
+    parameters.add_exclusions(room, operation);
+    parameters.add_inner_sources(room, &needs, 2);
     returns.add_fields(room, 8);
     add_detail(operation, &mut purpose, room);
-    parameters.add_fields(room, 12);
+    parameters.add_sources(room, &needs, usize::MAX);
+    parameters.add_fields(room, 16);
     parameters.add_optional(room, usize::MAX);
     example.add_optional(room, 3);
     parameters.describe_required(room);
@@ -51,7 +55,7 @@ pub(crate) fn page(_compiled: &Compiled, service: &Service, operation: &Operatio
     explain_errors(operation, &mut errors, room);
 
     format!(
-        "# {}\n\n{purpose}{route}\n\n## Parameters\n{}{rules}\n\n## Returns\n{}\n\n\
+        "# {}\n\n{purpose}{route}\n\n## Parameters\n{}\n\n## Returns\n{}\n\n\
          ## Errors\n{errors}\n\n## Example\n{}\n",
         operation.name,
         parameters.text(),
@@ -91,12 +95,6 @@ fn add_detail(operation: &Operation, purpose: &mut String, room: &mut Room) {
         room.replace(purpose, detail);
     } else if detail.contains(' ') && !detail.contains(&operation.route()) {
         room.append(purpose, &format!(" {detail}"));
-    }
-}
-
-fn add_exclusions(operation: &Operation, shown: &Parameters, rules: &mut String, room: &mut Room) {
-    for group in operation.exclusive.iter().filter(|keys| keys.iter().any(|key| shown.shows(key))) {
-        room.append(rules, &format!("\n\nAt most one of: {}", group.join(", ")));
     }
 }
 
