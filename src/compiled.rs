@@ -1,11 +1,16 @@
 //! The result of compiling: what emitters, the runtime and the server work from.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::Diagnostic;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::config::Filter;
 use crate::graph::Graph;
 use crate::ir::{Operation, Service};
+use crate::tool::{Definition, json_len};
+use crate::{Diagnostic, Error};
 
 /// The services of one run, with what the compiler found on the way.
 #[derive(Debug, Default)]
@@ -15,7 +20,30 @@ pub struct Compiled {
     pub(crate) counts: Counts,
     /// Every file that was read: specs, referenced files, overlays and the config.
     pub(crate) files_read: Vec<PathBuf>,
+    /// The folders that were searched for specs.
+    pub(crate) folders_read: Vec<PathBuf>,
+    pub(crate) specs: Vec<SpecFound>,
+    /// Services of the config that were not among the inputs, whose earlier output stays.
+    pub(crate) left_alone: Vec<String>,
     graph: OnceLock<Graph>,
+    /// For each service, the size of its tools' definitions.
+    pub(crate) definition_bytes: Mutex<HashMap<String, usize>>,
+}
+
+/// One spec among the inputs.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct SpecFound {
+    /// As the user would type it.
+    #[serde(rename = "file")]
+    pub(crate) path: String,
+    /// From its input folder.
+    #[serde(skip)]
+    pub(crate) source: String,
+    /// The version of OpenAPI.
+    pub(crate) version: String,
+    pub(crate) service: String,
+    pub(crate) operations: usize,
+    pub(crate) failed: bool,
 }
 
 /// What was met in the specs, including what became no tool.
@@ -31,6 +59,18 @@ pub(crate) struct Counts {
     pub(crate) references: usize,
     /// Groups of schemas that refer to each other.
     pub(crate) cycles: usize,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, more: Self) {
+        self.specs += more.specs;
+        self.failed_specs += more.failed_specs;
+        self.operations += more.operations;
+        self.skipped += more.skipped;
+        self.filtered += more.filtered;
+        self.references += more.references;
+        self.cycles += more.cycles;
+    }
 }
 
 impl Compiled {
@@ -59,6 +99,36 @@ impl Compiled {
     /// The errors and warnings, in the order of their places.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// Fails with the errors, if any spec had one.
+    pub fn ok(self) -> Result<Self, Error> {
+        let errors: Vec<_> =
+            self.diagnostics.iter().filter(|fault| fault.is_error()).cloned().collect();
+        if errors.is_empty() { Ok(self) } else { Err(Error::Invalid(errors)) }
+    }
+
+    /// Drops the tools that the filter does not keep.
+    pub(crate) fn retain(&mut self, filter: &Filter) {
+        for service in &mut self.services {
+            service.operations.retain(|operation| filter.keeps(operation));
+        }
+        (self.graph, self.definition_bytes) = Default::default();
+    }
+
+    /// The bytes of compact JSON that a service's tools take in a client's list.
+    pub(crate) fn definition_bytes(&self, service: &Service) -> usize {
+        let known = || self.definition_bytes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = known().get(&service.name) {
+            return *bytes;
+        }
+        let bytes = service
+            .operations
+            .par_iter()
+            .map(|operation| json_len(&Definition::new(service, operation)))
+            .sum();
+        known().insert(service.name.clone(), bytes);
+        bytes
     }
 
     /// The resources and what they need. It is built when first asked for.

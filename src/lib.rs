@@ -1,18 +1,60 @@
 //! A compiler from OpenAPI specs to MCP tools, and a server for them.
 
+// What every feature shares.
 mod compiled;
+mod config;
 mod diagnostic;
-#[cfg(any(feature = "compiler", feature = "server"))]
-pub mod emit;
+mod error;
 pub mod graph;
 pub mod ir;
 mod media;
 mod paging;
 mod pointer;
+mod schema;
+mod stored;
 mod text;
-#[cfg(any(feature = "compiler", feature = "server"))]
-mod tokens;
+mod tool;
 pub mod typed;
 
+// From specs to files.
+#[cfg(feature = "compiler")]
+mod compiler;
+#[cfg(any(feature = "compiler", feature = "server"))]
+pub mod emit;
+#[cfg(feature = "compiler")]
+mod extend;
+#[cfg(feature = "compiler")]
+mod load;
+#[cfg(feature = "compiler")]
+mod lower;
+#[cfg(feature = "compiler")]
+mod output;
+#[cfg(feature = "compiler")]
+mod resolve;
+#[cfg(feature = "compiler")]
+mod shape;
+#[cfg(any(feature = "compiler", feature = "server"))]
+mod tokens;
+#[cfg(feature = "compiler")]
+mod vendor;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(all(test, feature = "compiler"))]
+mod testing;
+
 pub use compiled::Compiled;
+#[cfg(feature = "compiler")]
+pub use compiler::Compiler;
+#[cfg(feature = "compiler")]
+pub(crate) use compiler::Detail;
+pub use config::Config;
 pub use diagnostic::{Diagnostic, Location, Severity};
+#[cfg(feature = "compiler")]
+pub use emit::Format;
+pub use error::Error;
+#[cfg(feature = "compiler")]
+pub use extend::{ServiceNamer, Transformer, Validator};
+#[cfg(feature = "compiler")]
+pub use output::{ChangeKind, Changes, Output};

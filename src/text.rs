@@ -67,6 +67,22 @@ pub(crate) fn shorten(text: &str, limit: usize) -> std::borrow::Cow<'_, str> {
     format!("{}…", words.trim_end()).into()
 }
 
+/// The texts between braces.
+pub(crate) fn placeholders(template: &str) -> impl Iterator<Item = &str> {
+    template
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0))
+        .filter(|held| !held.is_empty())
+}
+
+pub(crate) const HASH_LENGTH: usize = 6;
+
+/// A few hex digits that stand for a text. They are part of tools' names, so this never changes.
+pub(crate) fn short_hash(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))[..HASH_LENGTH].to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

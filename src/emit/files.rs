@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Diagnostic;
 
-type Render<'a> = Box<dyn Fn() -> String + Send + Sync + 'a>;
+pub(crate) type Render<'a> = Box<dyn Fn() -> String + Send + Sync + 'a>;
 
 /// Files by their path within the output folder, written with `/`.
 ///
@@ -28,20 +28,29 @@ impl<'a> Files<'a> {
         path: impl Into<String>,
         render: impl Fn() -> String + Send + Sync + 'a,
     ) {
-        let path = path.into();
-        if !stays_inside(&path) {
-            let fault = Diagnostic::error(
-                "bad-output-path",
-                format!("`{path}` is not a path inside the output folder"),
-            );
-            self.fail(fault.with_help("use a relative path with `/` and without `..`"));
-        } else if self.by_path.insert(path.clone(), Box::new(render)).is_some() {
-            let fault = Diagnostic::error(
-                "bad-output-path",
-                format!("two outputs are both named `{path}`"),
-            );
-            self.fail(fault.with_help("give one of them another path"));
-        }
+        self.insert(path.into(), Box::new(render));
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.faults.extend(other.faults);
+        other.by_path.into_iter().for_each(|(path, render)| self.insert(path, render));
+    }
+
+    fn insert(&mut self, path: String, render: Render<'a>) {
+        let (fault, help) = if !stays_inside(&path) {
+            (
+                "is not a path inside the output folder",
+                "use a relative path with `/` and without `..`",
+            )
+        } else if self.by_path.contains_key(&path) || path == crate::stored::MANIFEST {
+            ("is the name of two outputs", "give one of them another path")
+        } else {
+            self.by_path.insert(path, render);
+            return;
+        };
+        self.fail(
+            Diagnostic::error("bad-output-path", format!("`{path}` {fault}")).with_help(help),
+        );
     }
 
     /// Reports that a file could not be made. Nothing is then written.

@@ -1,15 +1,30 @@
 //! Turns the IR and the graph into files. Each output is an [`Emitter`].
 
 mod files;
+#[cfg(feature = "compiler")]
+mod formats;
+#[cfg(feature = "compiler")]
 pub(crate) mod graph;
+#[cfg(feature = "compiler")]
+pub(crate) mod json;
 pub(crate) mod markdown;
+#[cfg(feature = "compiler")]
+mod registry;
 #[cfg(feature = "compiler")]
 pub(crate) mod report;
 #[cfg(feature = "compiler")]
 pub(crate) mod rust;
 pub(crate) mod skills;
+#[cfg(feature = "compiler")]
+pub(crate) mod templates;
 
 pub use files::Files;
+#[cfg(feature = "compiler")]
+pub(crate) use files::{Render, stays_inside};
+#[cfg(feature = "compiler")]
+pub(crate) use formats::ALWAYS;
+#[cfg(feature = "compiler")]
+pub use formats::Format;
 
 use crate::Compiled;
 use crate::ir::Service;
@@ -27,4 +42,10 @@ pub trait Emitter: Send + Sync {
         _files: &mut Files<'a>,
     ) {
     }
+}
+
+/// The text of a JSON file.
+#[cfg(feature = "compiler")]
+fn pretty(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("every key is text") + "\n"
 }

@@ -1,0 +1,66 @@
+//! The command line. Each command is a file that parses, calls the library and prints.
+
+mod diagnostics;
+mod generate;
+mod list;
+mod print;
+mod scan;
+mod show;
+mod source;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::Error;
+
+/// Turns OpenAPI specs into MCP tools, and serves them.
+#[derive(Parser)]
+#[command(name = "mcpgen", version, after_help = "Example:\n  mcpgen generate specs/")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(generate::Args),
+    Scan(scan::Args),
+    Validate(validate::Args),
+    List(list::Args),
+    Show(show::Args),
+    /// Print the script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  mcpgen completions bash > ~/.local/share/bash-completion/completions/mcpgen"
+    )]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Generate(args) => generate::run(args),
+        Command::Scan(args) => scan::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::List(args) => list::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mcpgen", &mut script);
+            print::out!("{}", String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        diagnostics::print_error(&error);
+        ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+    })
+}
+
+fn exit_code(is_success: bool) -> ExitCode {
+    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,100 @@
+//! Works out what to read from the inputs that were given and from the config.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use crate::load::{Found, Source, real_url, web_url};
+use crate::{Config, Error, stored, text};
+
+const DEFAULT_INPUT: &str = "specs";
+
+/// Everything that a run reads.
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub(super) found: Found,
+    pub(super) generated_folders: Vec<PathBuf>,
+    /// The service that the config gives each of these specs to.
+    pub(super) owners: HashMap<Url, String>,
+    /// The inputs as they were written, for a message.
+    pub(super) named: Vec<PathBuf>,
+}
+
+impl Inputs {
+    pub(super) fn gather(
+        given: &[PathBuf],
+        documents: &[(String, String)],
+        config: &Config,
+    ) -> Result<Self, Error> {
+        let allowed = config
+            .allow_refs
+            .iter()
+            .map(|bound| web_url(&bound.to_string_lossy()).map_or_else(|| real_url(bound), Ok));
+        let allowed: Vec<Url> = allowed.collect::<Result<_, _>>()?;
+        let is_given = !given.is_empty() || !documents.is_empty();
+        let mut inputs = Self {
+            named: if is_given { given.to_vec() } else { configured(config) },
+            ..Self::default()
+        };
+        for input in &inputs.named {
+            if stored::is_generated(input) {
+                inputs.generated_folders.push(input.clone());
+            } else {
+                inputs.found.add(input, &allowed)?;
+            }
+        }
+        for (name, text) in documents {
+            inputs.found.sources.push(Source::in_memory(name, text.clone(), &allowed)?);
+        }
+        let mut seen = HashSet::default();
+        inputs.found.sources.retain(|source| seen.insert(source.origin.url.clone()));
+        for (name, spec) in config
+            .services
+            .iter()
+            .filter_map(|(name, service)| Some((name, service.spec.as_ref()?)))
+        {
+            let mut own = Found::default();
+            // A service that is not among the inputs may name a spec that is not there.
+            if own.add(spec, &allowed).is_ok() {
+                inputs.owners.extend(
+                    own.sources
+                        .into_iter()
+                        .map(|source| (source.origin.url, text::snake_case(name))),
+                );
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// The error for a run that met no spec.
+    pub(super) fn nothing_found(&self) -> Error {
+        const MOST: usize = 20;
+        let named: Vec<_> = self.named.iter().map(|input| input.display().to_string()).collect();
+        let passed = self
+            .found
+            .sources
+            .iter()
+            .map(|source| &source.origin.path)
+            .chain(&self.found.other_files);
+        let mut message = format!("no spec was found in {}", named.join(", "));
+        let count = passed.clone().count();
+        if count > 0 {
+            message.push_str("; a spec is JSON or YAML with a top-level `openapi` or `swagger` key. Passed over:");
+            message.extend(passed.take(MOST).map(|path| format!("\n  {path}")));
+            message.extend((count > MOST).then(|| format!("\n  and {} more", count - MOST)));
+        }
+        Error::Failed(message)
+    }
+}
+
+fn configured(config: &Config) -> Vec<PathBuf> {
+    let specs = config.services.values().filter_map(|service| service.spec.clone());
+    let mut inputs: Vec<PathBuf> = config.inputs.iter().cloned().chain(specs).collect();
+    let default = config.folder().join(Path::new(DEFAULT_INPUT));
+    let has_unplaced_service = config.services.values().any(|service| service.spec.is_none());
+    if inputs.is_empty() || config.inputs.is_empty() && has_unplaced_service && default.is_dir() {
+        inputs.insert(0, default);
+    }
+    inputs
+}

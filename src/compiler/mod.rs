@@ -1,0 +1,242 @@
+//! Runs the stages, from inputs to finished services.
+
+mod inputs;
+mod spec;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use self::inputs::Inputs;
+use crate::shape::{self, ClientRules, Named};
+use crate::{Compiled, Config, Error, ServiceNamer, Transformer, Validator, diagnostic, text};
+
+/// How much of a spec is read. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Detail {
+    /// All that calls need.
+    Requests,
+    /// The schemas of replies too.
+    #[default]
+    Responses,
+    /// The examples of replies too.
+    Examples,
+    /// Faults that cost no tool too.
+    Structure,
+}
+
+/// Compiles specs into services.
+///
+/// ```
+/// let compiled = mcpgen::Compiler::new().input("specs").compile()?;
+/// for (service, tool) in compiled.tools() {
+///     println!("{}: {} is {}", service.name, tool.name, tool.route());
+/// }
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Compiler {
+    inputs: Vec<PathBuf>,
+    /// Specs that are in memory: a file name and a text.
+    documents: Vec<(String, String)>,
+    config: Config,
+    detail: Detail,
+    transformers: Vec<Box<dyn Transformer>>,
+    validators: Vec<Box<dyn Validator>>,
+    namer: Option<Box<dyn ServiceNamer>>,
+    on_progress: Option<Box<dyn Fn(usize) + Send + Sync>>,
+}
+
+impl Compiler {
+    /// A compiler with no inputs yet. Left so, it reads those of its config, or else `specs`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a spec file, a folder, a glob, a URL or a generated folder.
+    pub fn input(mut self, input: impl Into<PathBuf>) -> Self {
+        self.inputs.push(input.into());
+        self
+    }
+
+    /// Adds a spec given as JSON or YAML text, as if it were a file of this name.
+    pub fn text(mut self, file_name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.documents.push((file_name.into(), text.into()));
+        self
+    }
+
+    /// Adds a spec that the `openapiv3` crate holds, as if it were a file of this name.
+    #[cfg(feature = "openapiv3")]
+    pub fn openapi(self, file_name: impl Into<String>, spec: &openapiv3::OpenAPI) -> Self {
+        self.text(file_name, serde_json::to_string_pretty(spec).unwrap_or_default())
+    }
+
+    /// Sets the config. Without one, no `mcpgen.toml` is looked for.
+    pub fn config(mut self, config: Config) -> Self {
+        self.config = config;
+        self
+    }
+
+    /// Adds a transformer, which runs after the built-in ones.
+    pub fn transformer(mut self, transformer: impl Transformer + 'static) -> Self {
+        self.transformers.push(Box::new(transformer));
+        self
+    }
+
+    /// Adds a check that each tool must pass.
+    pub fn validator(mut self, validator: impl Validator + 'static) -> Self {
+        self.validators.push(Box::new(validator));
+        self
+    }
+
+    /// Sets how services are named.
+    pub fn service_namer(mut self, namer: impl ServiceNamer + 'static) -> Self {
+        self.namer = Some(Box::new(namer));
+        self
+    }
+
+    pub(crate) fn detail(mut self, detail: Detail) -> Self {
+        self.detail = detail;
+        self
+    }
+
+    /// Called after each file, with the number of files in all.
+    pub(crate) fn on_progress(mut self, report: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Box::new(report));
+        self
+    }
+
+    /// Compiles every input.
+    ///
+    /// A spec that fails does not stop the others: its error is among the result's diagnostics,
+    /// and [`Compiled::ok`] turns that into an `Err`.
+    pub fn compile(&self) -> Result<Compiled, Error> {
+        let mut compiled = Compiled::default();
+        let inputs = Inputs::gather(&self.inputs, &self.documents, &self.config)?;
+
+        // Load, resolve, lower and transform: each spec by itself.
+        let mut specs = self.compile_sources(&inputs, &mut compiled)?;
+
+        // Shape: the run as a whole.
+        shape::name_services(&mut specs);
+        compiled
+            .specs
+            .iter_mut()
+            .zip(&specs)
+            .for_each(|(found, spec)| found.service.clone_from(&spec.name));
+        compiled.services = shape::assemble(specs);
+        shape::configure(&mut compiled.services, &self.config, &mut compiled.diagnostics);
+        let stored = self.stored_services(&inputs, &mut compiled)?;
+        shape::filter(&mut compiled.services, &self.config, &mut compiled.diagnostics);
+        self.finish(&mut compiled, stored);
+
+        self.note_absent_services(&mut compiled);
+        compiled.services.sort_by(|a, b| a.name.cmp(&b.name));
+        diagnostic::sort(&mut compiled.diagnostics);
+        Ok(compiled)
+    }
+
+    fn compile_sources(
+        &self,
+        inputs: &Inputs,
+        compiled: &mut Compiled,
+    ) -> Result<Vec<Named>, Error> {
+        let sources = &inputs.found.sources;
+        let compile = |source| {
+            let outcome = self.compile_source(source, inputs.owners.get(&source.origin.url));
+            self.on_progress.iter().for_each(|report| report(sources.len()));
+            outcome
+        };
+        let mut specs = Vec::new();
+        // One at a time, so that a thread never holds back large specs behind the one it is on.
+        for outcome in sources.par_iter().with_max_len(1).map(compile).collect::<Vec<_>>() {
+            if let Some((spec, found)) = outcome.spec {
+                specs.push(spec);
+                compiled.specs.push(found);
+            }
+            compiled.counts += outcome.counts;
+            compiled.diagnostics.extend(outcome.diagnostics);
+            compiled.files_read.extend(outcome.files_read);
+        }
+        if specs.is_empty() && inputs.generated_folders.is_empty() {
+            return Err(inputs.nothing_found());
+        }
+        compiled.diagnostics.extend_from_slice(&inputs.found.warnings);
+        compiled.folders_read.clone_from(&inputs.found.folders);
+        compiled.files_read.extend(self.config.path.clone());
+        compiled.files_read.sort();
+        compiled.files_read.dedup();
+        Ok(specs)
+    }
+
+    /// Adds the services of generated folders, after the others, and gives their number.
+    fn stored_services(&self, inputs: &Inputs, compiled: &mut Compiled) -> Result<usize, Error> {
+        let before = compiled.services.len();
+        for folder in &inputs.generated_folders {
+            compiled.files_read.push(folder.join(crate::stored::REGISTRY));
+            for mut service in Compiled::open(folder)?.services {
+                if compiled.services.iter().any(|known| known.name == service.name) {
+                    return Err(Error::Usage(format!(
+                        "the service `{}` of {} is in another input too",
+                        service.name,
+                        folder.display()
+                    )));
+                }
+                shape::apply_to_service(&mut service, &self.config);
+                compiled.files_read.push(folder.join(crate::stored::service_path(&service.name)));
+                compiled.counts.operations += service.operations.len();
+                compiled.services.push(service);
+            }
+        }
+        Ok(compiled.services.len() - before)
+    }
+
+    /// Finishes all but the last `stored` services, which were finished when they were generated.
+    fn finish(&self, compiled: &mut Compiled, stored: usize) {
+        let validators: Vec<&dyn Validator> = [&ClientRules as &dyn Validator]
+            .into_iter()
+            .chain(self.validators.iter().map(AsRef::as_ref))
+            .collect();
+        let kept = compiled.tools().count();
+        let fresh = compiled.services.len() - stored;
+        let warnings = compiled.services[..fresh]
+            .par_iter_mut()
+            .flat_map_iter(|service| shape::finish(service, &validators));
+        compiled.diagnostics.par_extend(warnings);
+        compiled.counts.filtered =
+            compiled.counts.operations.saturating_sub(compiled.counts.skipped + kept);
+        compiled.counts.skipped += kept - compiled.tools().count();
+        compiled.counts.cycles = compiled.services[..fresh]
+            .par_iter()
+            .map(|service| shape::count_cycles(&service.schemas))
+            .sum();
+    }
+
+    /// A service of the config that no input gave is left alone if inputs were named, else a slip.
+    fn note_absent_services(&self, compiled: &mut Compiled) {
+        let present = compiled
+            .services
+            .iter()
+            .map(|service| service.name.as_str())
+            .chain(compiled.specs.iter().map(|spec| spec.service.as_str()));
+        for key in self.config.services.keys() {
+            let name = text::snake_case(key);
+            if present.clone().any(|known| known == name) {
+                continue;
+            }
+            if self.inputs.is_empty() && self.documents.is_empty() {
+                let help = text::nearest(&name, present.clone())
+                    .map_or("give it a `spec`".into(), |near| format!("did you mean `{near}`?"));
+                compiled.diagnostics.push(self.config.warning(
+                    &["services", key],
+                    "no-match",
+                    format!("no spec gives the service `{key}`"),
+                    help,
+                ));
+            } else {
+                compiled.left_alone.push(name);
+            }
+        }
+    }
+}

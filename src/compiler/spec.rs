@@ -1,0 +1,129 @@
+//! The stages that each spec goes through by itself.
+
+use std::path::PathBuf;
+
+use super::Compiler;
+use crate::compiled::{Counts, SpecFound};
+use crate::ir::Service;
+use crate::load::{self, Document, Found, Source};
+use crate::resolve::Spec;
+use crate::shape::{self, ByFileName, Named};
+use crate::{Diagnostic, ServiceNamer, Transformer, lower, vendor};
+
+/// What came of one source.
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// None if the source is no spec.
+    pub(super) spec: Option<(Named, SpecFound)>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) counts: Counts,
+    pub(super) files_read: Vec<PathBuf>,
+}
+
+impl Compiler {
+    /// `owner` is the service that the config gives the spec to.
+    pub(super) fn compile_source(&self, source: &Source, owner: Option<&String>) -> Outcome {
+        let mut outcome = Outcome::default();
+        outcome
+            .files_read
+            .extend(source.origin.url.to_file_path().ok().filter(|_| source.text.is_none()));
+        let Some(loaded) = load::spec(source, &mut outcome.diagnostics).transpose() else {
+            return outcome;
+        };
+        let root = loaded.as_ref().ok().map(Document::root);
+        let title = root.and_then(|root| root.get("info")?.text_at("title")).unwrap_or_default();
+        let name = owner.cloned().unwrap_or_else(|| self.service_name(&source.origin.name, title));
+        let version = root
+            .and_then(|root| root.text_at("openapi").or(root.text_at("swagger")))
+            .unwrap_or_default()
+            .to_owned();
+        let compiled = loaded
+            .and_then(|document| self.compile_document(document, source, &name, &mut outcome));
+        let service = compiled.map_err(|fault| outcome.diagnostics.push(fault)).ok();
+        outcome.counts.specs = 1;
+        outcome.counts.failed_specs = usize::from(service.is_none());
+        let found = SpecFound {
+            path: source.origin.path.clone(),
+            source: source.origin.name.clone(),
+            version,
+            service: String::new(),
+            operations: outcome.counts.operations,
+            failed: service.is_none(),
+        };
+        outcome.spec = Some((
+            Named { name, is_configured: owner.is_some(), source: found.source.clone(), service },
+            found,
+        ));
+        outcome
+    }
+
+    fn compile_document(
+        &self,
+        document: Document,
+        source: &Source,
+        name: &str,
+        outcome: &mut Outcome,
+    ) -> Result<Service, Diagnostic> {
+        let transformers: Vec<&dyn Transformer> = vendor::BUILT_IN
+            .into_iter()
+            .chain(self.transformers.iter().map(AsRef::as_ref))
+            .collect();
+        let more_paths: Vec<&str> = transformers
+            .iter()
+            .flat_map(|transformer| transformer.path_sections())
+            .copied()
+            .collect();
+
+        let document = self.overlay(document, name, outcome)?;
+        let spec = Spec::resolve(document, &source.scope, &mut outcome.diagnostics);
+        outcome.files_read.extend(spec.files());
+        let lower::Lowered { mut service, skipped } =
+            lower::lower(&spec, self.detail, &more_paths, &mut outcome.diagnostics)?;
+        let operations = service.operations.len() + skipped;
+        outcome.counts =
+            Counts { operations, skipped, references: spec.references, ..Counts::default() };
+        drop(spec);
+
+        service.name = name.to_owned();
+        transformers.iter().for_each(|transformer| transformer.transform(&mut service));
+        service.for_each_schema_mut(|schema| schema.extensions = Vec::new());
+        service.operations.iter_mut().for_each(|operation| operation.extensions = Vec::new());
+        Ok(service)
+    }
+
+    fn overlay(
+        &self,
+        mut document: Document,
+        service: &str,
+        outcome: &mut Outcome,
+    ) -> Result<Document, Diagnostic> {
+        for path in
+            self.config.service(service).into_iter().flat_map(|(_, settings)| &settings.overlays)
+        {
+            let mut found = Found::default();
+            let missing = |why: crate::Error| Diagnostic {
+                severity: crate::Severity::Error,
+                ..self.config.warning(
+                    &["services", service, "overlays"],
+                    "unreadable",
+                    why.to_string(),
+                    "paths are relative to the config",
+                )
+            };
+            found.add(path, &[]).map_err(missing)?;
+            for source in found.sources {
+                outcome.files_read.extend(source.origin.url.to_file_path());
+                let overlay = load::load(source.origin, &mut outcome.diagnostics)?;
+                document = load::overlay::apply(document, &overlay, &mut outcome.diagnostics)?;
+            }
+        }
+        Ok(document)
+    }
+
+    fn service_name(&self, source: &str, title: &str) -> String {
+        let namers = self.namer.as_deref().into_iter().chain([&ByFileName as &dyn ServiceNamer]);
+        shape::usable_service_name(
+            &namers.filter_map(|namer| namer.name(source, title)).next().unwrap_or_default(),
+        )
+    }
+}

@@ -1,0 +1,117 @@
+//! Which operations become tools.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+use wildmatch::WildMatch;
+
+use crate::ir::Operation;
+
+/// Keeps what any of `include` matches, or all if there is none, less what any of `exclude` does.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filter {
+    pub(crate) include: Vec<Selector>,
+    pub(crate) exclude: Vec<Selector>,
+    pub(crate) read_only: bool,
+}
+
+/// One test of an operation, such as `tag:issues`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Selector {
+    text: String,
+    field: Field,
+    glob: WildMatch,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Field {
+    Tag,
+    Path,
+    Id,
+    Method,
+    Tool,
+    Group,
+    Deprecated,
+    Internal,
+}
+
+impl Filter {
+    pub(crate) fn keeps(&self, operation: &Operation) -> bool {
+        let matches = |selector: &Selector| selector.matches(operation);
+        (self.include.is_empty() || self.include.iter().any(matches))
+            && !self.exclude.iter().any(matches)
+            && (!self.read_only || operation.hints.read_only)
+    }
+
+    /// The selectors that match none of the operations, each with the key that it stands under.
+    pub(crate) fn idle<'a>(
+        &self,
+        operations: impl Iterator<Item = &'a Operation> + Clone,
+    ) -> Vec<(&'static str, &Selector)> {
+        let all = self
+            .include
+            .iter()
+            .map(|selector| ("include", selector))
+            .chain(self.exclude.iter().map(|selector| ("exclude", selector)));
+        all.filter(|(_, selector)| !operations.clone().any(|operation| selector.matches(operation)))
+            .collect()
+    }
+}
+
+impl Selector {
+    fn matches(&self, operation: &Operation) -> bool {
+        let matches = |text: &String| self.glob.matches(text);
+        match self.field {
+            Field::Tag => operation.tags.iter().any(matches),
+            Field::Path => matches(&operation.path),
+            Field::Id => operation.operation_id.iter().any(matches),
+            Field::Method => matches(&operation.method),
+            Field::Tool => matches(&operation.name),
+            Field::Group => matches(&operation.group),
+            Field::Deprecated => operation.deprecated,
+            Field::Internal => operation.internal,
+        }
+    }
+}
+
+impl FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (field, glob) = match text.split_once(':').unwrap_or((text, "")) {
+            ("deprecated", "") => (Field::Deprecated, WildMatch::default()),
+            ("internal", "") => (Field::Internal, WildMatch::default()),
+            ("tag", glob) if !glob.is_empty() => {
+                (Field::Tag, WildMatch::new_case_insensitive(glob))
+            }
+            ("method", glob) if !glob.is_empty() => {
+                (Field::Method, WildMatch::new_case_insensitive(glob))
+            }
+            ("path", glob) if !glob.is_empty() => (Field::Path, WildMatch::new(glob)),
+            ("id", glob) if !glob.is_empty() => (Field::Id, WildMatch::new(glob)),
+            ("tool", glob) if !glob.is_empty() => (Field::Tool, WildMatch::new(glob)),
+            ("group", glob) if !glob.is_empty() => (Field::Group, WildMatch::new(glob)),
+            _ => {
+                let forms = "tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME, deprecated or internal";
+                return Err(format!("`{text}` is not a filter; write {forms}"));
+            }
+        };
+        Ok(Self { text: text.to_owned(), field, glob })
+    }
+}
+
+impl TryFrom<String> for Selector {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

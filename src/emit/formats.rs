@@ -1,0 +1,34 @@
+//! The built-in outputs.
+
+use super::{Emitter, graph, json, registry, report, rust, skills};
+
+/// What every run writes.
+pub(crate) const ALWAYS: [&dyn Emitter; 3] =
+    [&registry::Registry, &graph::GraphJson, &report::Report];
+
+/// A built-in output that can be chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Format {
+    /// A definition per tool, and the full schemas
+    Json,
+    /// A Rust module per service
+    Rust,
+    /// Skill pages for agents
+    Skills,
+}
+
+impl Format {
+    pub(crate) const DEFAULT: [Self; 3] = [Self::Json, Self::Rust, Self::Skills];
+
+    pub(crate) fn emitter(self) -> &'static dyn Emitter {
+        match self {
+            Self::Json => &json::Json,
+            Self::Rust => {
+                &rust::Rust { responses: false, client: false, embedded: false, untyped: false }
+            }
+            Self::Skills => &skills::Skills,
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! `registry.json`: the services of a run and the names of their tools.
+
+use serde_json::{Map, json};
+
+use super::{Emitter, Files, pretty};
+use crate::ir::{FORMAT_VERSION, Service};
+use crate::{Compiled, stored};
+
+pub(crate) struct Registry;
+
+impl Emitter for Registry {
+    fn emit<'a>(&'a self, compiled: &'a Compiled, files: &mut Files<'a>) {
+        let entry = |service: &Service| {
+            let entry = json!({
+                "title": service.title,
+                "version": service.version,
+                "source": service.sources.first(),
+                "sources": service.sources,
+                "base_url": service.default_base_url(),
+                "env": service.variables().into_iter().map(|variable| variable.name).collect::<Vec<_>>(),
+                "tools": service.operations.iter().map(|operation| &operation.name).collect::<Vec<_>>(),
+            });
+            (service.name.clone(), entry)
+        };
+        files.add_with(stored::REGISTRY, move || {
+            let services: Map<_, _> = compiled.services().iter().map(entry).collect();
+            pretty(&json!({"format_version": FORMAT_VERSION, "services": services}))
+        });
+    }
+}

@@ -1,0 +1,141 @@
+//! Bytes from a file or a URL into a document, within the limits.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use url::Url;
+
+use super::builder::{FaultKind, MAX_NESTING, ParseFault};
+use super::document::{Document, Origin};
+use super::lines::Lines;
+use super::{json, yaml};
+use crate::diagnostic::{Diagnostic, Location};
+
+const MAX_BYTES: u64 = 256 << 20;
+
+impl Origin {
+    /// An error about the file as a whole.
+    pub(crate) fn error(
+        &self,
+        code: &'static str,
+        message: impl Into<String>,
+        help: &str,
+    ) -> Diagnostic {
+        Diagnostic::error(code, message).with_help(help).at(self.locate("", 0))
+    }
+
+    fn locate(&self, text: &str, offset: usize) -> Location {
+        Lines::new(text).locate(self, text, offset)
+    }
+}
+
+/// Reads and parses a file or a URL.
+pub(crate) fn load(origin: Origin, warnings: &mut Vec<Diagnostic>) -> Result<Document, Diagnostic> {
+    let text = read_text(&origin)?;
+    parse(origin, text, warnings).map_err(|(fault, _)| fault)
+}
+
+/// The text of a file or a URL, in UTF-8 or in the encoding that its byte order mark names.
+pub(super) fn read_text(origin: &Origin) -> Result<String, Diagnostic> {
+    let bytes = read_bytes(&origin.url).map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => {
+            let message = format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
+            origin.error("too-large", message, "split it into files joined by `$ref`")
+        }
+        _ => origin.error(
+            "unreadable",
+            format!("cannot read {}: {error}", origin.name),
+            "check that it is there and may be read",
+        ),
+    })?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let place = origin.locate(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        return Err(Diagnostic::error("not-utf8", "the file is not UTF-8")
+            .with_help("save it as UTF-8")
+            .at(place));
+    }
+    Ok(text.into_owned())
+}
+
+fn read_bytes(url: &Url) -> io::Result<Vec<u8>> {
+    let (source, size): (Box<dyn Read>, u64) = match url.to_file_path() {
+        Ok(path) if url.scheme() == "file" => {
+            let size = path.metadata()?.len();
+            (Box::new(File::open(path)?), size)
+        }
+        _ => super::fetch::open(url)?,
+    };
+    let mut bytes = Vec::new();
+    if size <= MAX_BYTES {
+        bytes.reserve_exact(size as usize + 1);
+        source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > MAX_BYTES {
+        Err(io::ErrorKind::FileTooLarge.into())
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// Parses JSON or YAML. A failure gives the text back.
+pub(super) fn parse(
+    origin: Origin,
+    text: String,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Document, (Diagnostic, String)> {
+    let name = origin.name.to_ascii_lowercase();
+    let is_json =
+        text.trim_start().starts_with('{') && !name.ends_with(".yaml") && !name.ends_with(".yml");
+    let parsed =
+        if is_json { json::parse(&text).map(|table| (table, None)) } else { yaml::parse(&text) };
+    let (table, second) = match parsed {
+        Ok(parsed) => parsed,
+        Err(fault) => return Err((explain(&origin, &text, fault), text)),
+    };
+    warnings.extend(second.map(|offset| {
+        let warning = Diagnostic::warning(
+            "extra-document",
+            "the file has a second YAML document, which is ignored",
+        );
+        warning.with_help("put each document in a file of its own").at(origin.locate(&text, offset))
+    }));
+    let document = Document::new(origin, text, table);
+    warnings.extend(document.repeated_members().map(|member| {
+        member.warning(
+            "repeated-key",
+            format!("`{}` is given again below, and the last one is used", member.key()),
+            "keep one of them",
+        )
+    }));
+    Ok(document)
+}
+
+fn explain(origin: &Origin, text: &str, fault: ParseFault) -> Diagnostic {
+    let (code, message, help) = match fault.kind {
+        FaultKind::Json(why) => (
+            "syntax",
+            format!("not valid JSON: {why}"),
+            "mend it here or just before; JSON has no comments and no trailing commas",
+        ),
+        FaultKind::Yaml(why) => (
+            "syntax",
+            format!("not valid YAML: {why}"),
+            "indent with spaces, and quote text that holds `: ` or starts with punctuation",
+        ),
+        FaultKind::Nesting => (
+            "too-deep",
+            format!("nesting goes past the limit of {MAX_NESTING} levels"),
+            "move inner parts out and refer to them with `$ref`",
+        ),
+        FaultKind::Aliases => (
+            "alias-expansion",
+            format!(
+                "aliases expand the file past the limit of {} times its size",
+                yaml::MAX_EXPANSION
+            ),
+            "use `$ref` in place of aliases of aliases",
+        ),
+    };
+    Diagnostic::error(code, message).with_help(help).at(origin.locate(text, fault.offset))
+}

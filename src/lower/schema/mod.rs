@@ -1,0 +1,249 @@
+//! Every dialect of schema into [`Schema`], with `allOf` merged as its authors mean it.
+
+mod conditions;
+mod limits;
+mod parts;
+mod pattern;
+mod scalars;
+mod unions;
+
+use indexmap::IndexMap;
+
+use self::parts::{Part, Parts};
+pub(crate) use self::pattern::portable as portable_pattern;
+use super::context::{Lowering, extensions_of, value_of};
+use super::prose;
+use crate::ir::{Additional, Map, Schema, SchemaId, Types, Xml};
+use crate::load::Node;
+use crate::resolve::reference_in;
+
+/// A schema written deeper than this inside another gets an id, so no walk of one goes deep.
+const MAX_INLINE_DEPTH: usize = 20;
+/// How many of the declarations of one property are merged, the nearest first.
+const MAX_DECLARATIONS: usize = 4;
+
+/// The nodes that the parts of a schema give for each thing inside it.
+#[derive(Default)]
+struct Inner<'a> {
+    properties: IndexMap<&'a str, Vec<Node<'a>>, foldhash::fast::RandomState>,
+    items: Vec<Node<'a>>,
+    values: Vec<Node<'a>>,
+}
+
+impl<'a> Lowering<'_, 'a> {
+    /// The schema at one place, such as a parameter or a body.
+    pub(super) fn schema(&mut self, node: Node<'a>) -> Schema {
+        self.merged(&[node], 1)
+    }
+
+    /// The definition of a shared schema.
+    pub(super) fn definition(&mut self, nodes: &[Node<'a>]) -> Schema {
+        self.merged(nodes, 0)
+    }
+
+    fn merged(&mut self, nodes: &[Node<'a>], depth: usize) -> Schema {
+        let nodes = &nodes[nodes.len().saturating_sub(MAX_DECLARATIONS)..];
+        let parts = self.gather(nodes, false);
+        let has_shape = parts.objects.iter().any(|part| part.has_shape);
+        match parts.references[..] {
+            [target] if !has_shape => self.annotated_reference(&[target], &parts),
+            [] if depth <= MAX_INLINE_DEPTH => self.fold(&parts, depth),
+            // Merging a referenced schema in place could go on for ever, so the result is shared.
+            _ if depth > 0 => self.annotated_reference(nodes, &parts),
+            _ => {
+                let all = self.gather(nodes, true);
+                self.fold(&all, depth)
+            }
+        }
+    }
+
+    fn reference_to(&mut self, nodes: &[Node<'a>]) -> Schema {
+        let id = match nodes {
+            [only] => self.spec.id_of(*only),
+            _ => SchemaId::new(
+                &nodes
+                    .iter()
+                    .map(|node| self.spec.id_of(*node).to_string())
+                    .collect::<Vec<_>>()
+                    .join("+"),
+            ),
+        };
+        self.wanted.push((id.clone(), nodes.to_vec()));
+        Schema::referring_to(id)
+    }
+
+    fn annotated_reference(&mut self, target: &[Node<'a>], parts: &Parts<'a>) -> Schema {
+        let mut schema = self.reference_to(target);
+        if parts.nullable {
+            let reference = std::mem::take(&mut schema);
+            schema.any_of = vec![reference, Schema::of(Types::NULL)];
+        }
+        for part in parts
+            .objects
+            .iter()
+            .filter(|part| part.node.len() > 1 || reference_in(part.node).is_none())
+        {
+            self.annotate(&mut schema, *part);
+        }
+        schema
+    }
+
+    fn fold(&mut self, parts: &Parts<'a>, depth: usize) -> Schema {
+        let (mut schema, mut inner) = (Schema::default(), Inner::default());
+        for part in &parts.objects {
+            self.annotate(&mut schema, *part);
+            if !part.only_annotates {
+                self.read_type(&mut schema, part.node);
+            }
+        }
+        for part in parts.objects.iter().filter(|part| part.has_shape) {
+            self.read_structure(&mut schema, &mut inner, part.node, depth);
+            self.read_limits(&mut schema, part.node);
+            self.read_conditions(&mut schema, part.node, depth);
+        }
+        self.lower_inner(&mut schema, inner, depth);
+        self.read_unions(&mut schema, parts, depth);
+        self.settle_values(&mut schema, parts);
+        schema
+    }
+
+    /// Takes a part's annotations. A later part is nearer to the place of use, so it wins.
+    fn annotate(&mut self, schema: &mut Schema, part: Part<'a>) {
+        let mut has_extensions = false;
+        for (key, value) in part.node.entries() {
+            match key {
+                "description" => {
+                    let text =
+                        value.text().map_or_else(|| self.prose(part.node, key), prose::clean);
+                    if !text.is_empty() {
+                        schema.description = text;
+                    }
+                }
+                "title" if !part.is_inherited => {
+                    schema.title = value.text().map(prose::clean).unwrap_or_default()
+                }
+                "default" => {
+                    schema.default = value_of(value).filter(|value| !value.is_null()).map(Box::new)
+                }
+                "example" | "x-example" if !part.is_inherited => {
+                    schema.examples.extend(self.spec.follow(value).ok().and_then(value_of))
+                }
+                "examples" if !part.is_inherited => {
+                    schema.examples.extend(value.items().take(2).filter_map(value_of))
+                }
+                "readOnly" => schema.read_only = value.is_true(),
+                "writeOnly" => schema.write_only = value.is_true(),
+                "deprecated" => schema.deprecated = value.is_true(),
+                "xml" => schema.details_mut().xml = Some(xml_of(value)),
+                _ => has_extensions |= key.starts_with("x-"),
+            }
+        }
+        if has_extensions {
+            schema.extensions.extend(extensions_of(part.node));
+        }
+    }
+
+    fn read_structure(
+        &mut self,
+        schema: &mut Schema,
+        inner: &mut Inner<'a>,
+        node: Node<'a>,
+        depth: usize,
+    ) {
+        for (key, value) in node.entries() {
+            match key {
+                "properties" => {
+                    for (name, property) in self.entries(node, key) {
+                        inner.properties.entry(name).or_default().push(property);
+                    }
+                }
+                "required" if value.is_array() => {
+                    schema.required.extend(value.items().filter_map(Node::text).map(str::to_owned))
+                }
+                "additionalProperties" if value.as_bool() == Some(false) => {
+                    schema.additional_properties = Additional::Forbidden
+                }
+                "additionalProperties" if value.len() > 0 => inner.values.push(value),
+                "items" | "prefixItems"
+                    if value.is_array() && (key != "items" || value.len() > 1) =>
+                {
+                    schema.details_mut().prefix_items =
+                        value.items().map(|item| self.merged(&[item], depth + 1)).collect();
+                    if ["items", "additionalItems"]
+                        .iter()
+                        .any(|rest| node.get(rest).and_then(Node::as_bool) == Some(false))
+                    {
+                        schema.limits_mut().max_items = u32::try_from(value.len()).ok();
+                    }
+                }
+                "items" if value.is_array() => inner.items.extend(value.items()),
+                "items" => inner.items.push(value),
+                _ => {}
+            }
+        }
+        for (pattern, values) in self.entries(node, "patternProperties") {
+            let Some(pattern) = pattern::portable(pattern) else {
+                // Without the pattern, the properties that it allowed would count as additional.
+                schema.additional_properties = Additional::Any;
+                inner.values.clear();
+                continue;
+            };
+            let values = self.merged(&[values], depth + 1);
+            schema.details_mut().pattern_properties.insert(pattern, values);
+        }
+    }
+
+    fn lower_inner(&mut self, schema: &mut Schema, inner: Inner<'a>, depth: usize) {
+        schema.properties = Map::with_capacity_and_hasher(
+            inner.properties.len(),
+            foldhash::fast::RandomState::default(),
+        );
+        for (name, nodes) in inner.properties {
+            if nodes.iter().any(|node| node.as_bool() == Some(false)) {
+                continue;
+            }
+            if let Some(flag) =
+                nodes.iter().filter_map(|node| node.get("required")).find(|flag| flag.is_true())
+            {
+                let message = format!(
+                    "`required: true` stands on the property `{name}`; it is taken as required"
+                );
+                self.repaired(
+                    flag,
+                    "misplaced-required",
+                    message,
+                    "list the property in its object's `required`",
+                );
+                schema.required.push(name.to_owned());
+            }
+            schema.properties.insert(name.to_owned(), self.merged(&nodes, depth + 1));
+        }
+        if !inner.items.is_empty() {
+            schema.items = Some(Box::new(self.merged(&inner.items, depth + 1)));
+        }
+        if !inner.values.is_empty() {
+            schema.additional_properties =
+                Additional::Matching(Box::new(self.merged(&inner.values, depth + 1)));
+        }
+        let is_closed = schema.additional_properties == Additional::Forbidden;
+        let mut seen = foldhash::HashSet::default();
+        let required = std::mem::take(&mut schema.required);
+        let possible = required.iter().filter(|name| {
+            seen.insert(*name) && (!is_closed || schema.properties.contains_key(*name))
+        });
+        schema.required = possible.cloned().collect();
+    }
+}
+
+fn xml_of(node: Node<'_>) -> Xml {
+    let text = |key: &str| node.text_at(key).map(str::to_owned);
+    let kind = node.text_at("nodeType");
+    Xml {
+        name: text("name"),
+        namespace: text("namespace"),
+        prefix: text("prefix"),
+        attribute: node.flag("attribute") || kind == Some("attribute"),
+        text: node.flag("x-ms-text") || matches!(kind, Some("text" | "cdata")),
+        wrapped: node.flag("wrapped") || kind == Some("element"),
+    }
+}

@@ -1,0 +1,112 @@
+//! The output folder: compares, writes and removes files in it, and nowhere else.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::Path;
+
+use super::ChangeKind;
+use crate::Error;
+
+pub(super) struct Folder<'a> {
+    root: &'a Path,
+    /// Keeps a second run out until this one is done, where the system can lock a folder.
+    _lock: Option<File>,
+    /// Nothing was in it, so no file needs a look before it is written.
+    was_empty: bool,
+}
+
+impl<'a> Folder<'a> {
+    pub(super) fn open(root: &'a Path, create: bool) -> Result<Self, Error> {
+        if create {
+            fs::create_dir_all(root).map_err(Error::io("create", root))?;
+        }
+        let lock = File::open(root).ok().filter(|folder| folder.lock().is_ok());
+        let was_empty = fs::read_dir(root).map_or(true, |mut entries| entries.next().is_none());
+        Ok(Self { root, _lock: lock, was_empty })
+    }
+
+    /// Makes the folders that files go into. A link in their place could lead out, and is refused.
+    pub(super) fn make_parents<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p String>,
+    ) -> Result<(), Error> {
+        for parent in parents(paths) {
+            let path = self.root.join(parent);
+            match fs::create_dir(&path) {
+                Err(why) if why.kind() != ErrorKind::AlreadyExists => {
+                    return Err(Error::io("create", &path)(why));
+                }
+                Err(_) if path.is_symlink() || !path.is_dir() => {
+                    return Err(self.in_the_way(parent));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn holds(&self, path: &str) -> bool {
+        !self.was_empty && self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    pub(super) fn read(&self, path: &str) -> Option<Vec<u8>> {
+        (!self.was_empty).then(|| fs::read(self.root.join(path)).ok()).flatten()
+    }
+
+    /// How the file differs from `text`. Line ends that git changed are no difference.
+    pub(super) fn compare(&self, path: &str, text: &str) -> Option<ChangeKind> {
+        let Some(old) = self.read(path) else { return Some(ChangeKind::Added) };
+        let without_returns = |bytes: &'_ [u8]| {
+            bytes.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>()
+        };
+        let is_same = old == text.as_bytes()
+            || old.contains(&b'\r') && without_returns(&old) == without_returns(text.as_bytes());
+        (!is_same).then_some(ChangeKind::Modified)
+    }
+
+    /// Writes in place, which is many times quicker than a rename for each of thousands of files.
+    pub(super) fn write(&self, path: &str, text: &str) -> Result<(), Error> {
+        let target = self.root.join(path);
+        if !self.was_empty && target.is_symlink() {
+            return Err(self.in_the_way(path));
+        }
+        fs::write(&target, text).map_err(Error::io("write", &target))
+    }
+
+    /// Removes files, and the folders that this leaves empty.
+    pub(super) fn remove(&self, paths: &[&String]) -> Result<(), Error> {
+        let is_behind_link = |path: &&&String| {
+            parents([**path]).iter().any(|parent| self.root.join(parent).is_symlink())
+        };
+        let inside: Vec<&String> =
+            paths.iter().filter(|path| !is_behind_link(path)).copied().collect();
+        for path in inside.iter().map(|path| self.root.join(path)).filter(|path| !path.is_dir()) {
+            fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+        }
+        for parent in parents(inside).into_iter().rev() {
+            // It fails, as it should, where anything is left.
+            let _ = fs::remove_dir(self.root.join(parent));
+        }
+        Ok(())
+    }
+
+    pub(super) fn in_the_way(&self, path: &str) -> Error {
+        let path = self.root.join(path);
+        Error::Failed(format!(
+            "{} is in the way, and mcpgen did not write it; move it, or choose another folder",
+            path.display()
+        ))
+    }
+}
+
+/// Every folder above the files, outer ones first.
+fn parents<'p>(paths: impl IntoIterator<Item = &'p String>) -> BTreeSet<&'p str> {
+    let mut direct: Vec<&str> =
+        paths.into_iter().filter_map(|path| Some(path.rsplit_once('/')?.0)).collect();
+    direct.dedup();
+    direct
+        .into_iter()
+        .flat_map(|parent| parent.match_indices('/').map(|(at, _)| &parent[..at]).chain([parent]))
+        .collect()
+}

@@ -1,0 +1,394 @@
+//! Checks a value against a full schema, with messages that say how to mend it.
+//!
+//! It works on the IR, so no validator has to be compiled first, and it follows what authors
+//! mean: a value may match several branches of a union, and formats are not enforced.
+
+use std::fmt;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::{Map, Number, Value};
+
+use super::{Direction, pattern};
+use crate::ir::{Additional, Operation, Resolved, Schema, Schemas, Types};
+use crate::{pointer, text};
+
+/// Schemas that wait on each other past this depth are a cycle, or too deep to matter.
+const MAX_DEPTH: usize = 200;
+const MAX_VIOLATIONS: usize = 50;
+const MAX_LISTED: usize = 30;
+
+/// One way in which a value breaks its schema.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Violation {
+    /// A JSON pointer into the value.
+    pub(crate) pointer: String,
+    pub(crate) message: String,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pointer.strip_prefix('/') {
+            Some(place) => write!(f, "{place}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+/// Nothing, if the value is valid.
+pub(crate) fn validate(
+    schemas: &Schemas,
+    schema: &Schema,
+    value: &Value,
+    direction: Direction,
+) -> Vec<Violation> {
+    Checker { schemas, direction, depth: 0, verdicts: HashMap::default() }
+        .check(schema, value, false)
+}
+
+/// Checks a tool's arguments, less the keys that steer the call, such as `_select`.
+pub(crate) fn validate_arguments(
+    schemas: &Schemas,
+    operation: &Operation,
+    given: &Map<String, Value>,
+) -> Vec<Violation> {
+    let mut found = Found::default();
+    for (key, value) in given {
+        match operation.argument(key) {
+            Some(argument) => {
+                found.within(key, validate(schemas, &argument.schema, value, Direction::Request))
+            }
+            None => found.add(unknown(
+                "argument",
+                key,
+                operation.arguments.iter().map(|argument| argument.key.as_str()),
+            )),
+        }
+    }
+    let has_body = operation
+        .arguments
+        .iter()
+        .any(|argument| argument.place.is_body() && given.contains_key(&argument.key));
+    let with_body =
+        operation.body.iter().filter(|_| has_body).flat_map(|body| &body.required_fields);
+    let required = operation
+        .arguments
+        .iter()
+        .filter(|argument| argument.required)
+        .map(|argument| &argument.key);
+    for key in required.chain(with_body).filter(|key| !given.contains_key(*key)) {
+        let types = operation
+            .argument(key)
+            .map(|argument| schemas.resolve(&argument.schema).types)
+            .unwrap_or_default();
+        found.add(format!("the required argument `{key}` ({types}) is missing"));
+    }
+    found.exclusive(&operation.exclusive, given);
+    found.0
+}
+
+#[derive(Default)]
+struct Found(Vec<Violation>);
+
+impl Found {
+    fn add(&mut self, message: String) {
+        self.extend(vec![Violation { pointer: String::new(), message }]);
+    }
+
+    fn extend(&mut self, more: Vec<Violation>) {
+        self.0.extend(more.into_iter().take(MAX_VIOLATIONS - self.0.len()));
+    }
+
+    fn within(&mut self, step: impl fmt::Display, mut inner: Vec<Violation>) {
+        for violation in &mut inner {
+            violation.pointer =
+                format!("/{}{}", pointer::escape(&step.to_string()), violation.pointer);
+        }
+        self.extend(inner);
+    }
+
+    fn count(&mut self, count: usize, least: Option<u32>, most: Option<u32>, unit: &str) {
+        if let Some(least) = least.filter(|least| count < *least as usize) {
+            self.add(format!("needs at least {least} {unit}, and has {count}"));
+        }
+        if let Some(most) = most.filter(|most| count > *most as usize) {
+            self.add(format!("takes at most {most} {unit}, and has {count}"));
+        }
+    }
+
+    fn exclusive(&mut self, groups: &[Vec<String>], given: &Map<String, Value>) {
+        for group in groups {
+            let present: Vec<_> = group
+                .iter()
+                .filter(|name| given.get(*name).is_some_and(|value| !value.is_null()))
+                .collect();
+            if let [first, second, ..] = present[..] {
+                self.add(format!(
+                    "`{first}` and `{second}` exclude each other; give at most one of {}",
+                    group.join(", ")
+                ));
+            }
+        }
+    }
+}
+
+struct Checker<'a> {
+    schemas: &'a Schemas,
+    direction: Direction,
+    depth: usize,
+    /// By union and value. Unions of unions would otherwise take exponential time.
+    verdicts: HashMap<(*const Schema, *const Value), Vec<Violation>>,
+}
+
+impl Checker<'_> {
+    /// `is_open` allows unlisted properties, which the schema around a branch may declare.
+    fn check(&mut self, schema: &Schema, value: &Value, is_open: bool) -> Vec<Violation> {
+        let schema = self.schemas.resolve(schema);
+        let mut found = Found::default();
+        if self.depth > MAX_DEPTH || value.is_null() && schema.nullable {
+            return found.0;
+        }
+        self.depth += 1;
+        if !schema.types.admits(Types::of(value)) {
+            found.add(format!("expected {}, found {}", schema.types, shown(value)));
+        } else if !schema.values.is_empty()
+            && !schema.values.iter().any(|allowed| same(allowed, value))
+        {
+            found.add(not_allowed(value, &schema.values));
+        } else {
+            match value {
+                Value::Number(number) => check_number(&schema, number, &mut found),
+                Value::String(text) => self.check_text(&schema, text, &mut found),
+                Value::Array(items) => self.check_items(&schema, items, &mut found),
+                Value::Object(members) => self.check_members(&schema, members, is_open, &mut found),
+                Value::Null | Value::Bool(_) => {}
+            }
+            self.check_logic(schema, value, is_open, &mut found);
+        }
+        self.depth -= 1;
+        found.0
+    }
+
+    fn check_text(&self, schema: &Schema, text: &str, found: &mut Found) {
+        let limits = schema.limits();
+        found.count(text.chars().count(), limits.min_length, limits.max_length, "characters");
+        if let Some(pattern) =
+            limits.pattern.as_ref().filter(|pattern| !pattern::matches(pattern, text))
+        {
+            found.add(format!("{} does not match the pattern {pattern}", shown(&text.into())));
+        }
+    }
+
+    fn check_items(&mut self, schema: &Schema, items: &[Value], found: &mut Found) {
+        let limits = schema.limits();
+        found.count(items.len(), limits.min_items, limits.max_items, "items");
+        let mut seen = HashSet::default();
+        if let Some(repeated) =
+            items.iter().take_while(|_| limits.unique_items).find(|item| !seen.insert(*item))
+        {
+            found.add(format!("items must be unique, and {} repeats", shown(repeated)));
+        }
+        let schemas =
+            schema.details().prefix_items.iter().chain(schema.items.as_deref().into_iter().cycle());
+        for (index, (item, schema)) in items.iter().zip(schemas).enumerate() {
+            found.within(index, self.check(schema, item, false));
+        }
+    }
+
+    fn check_members(
+        &mut self,
+        schema: &Schema,
+        members: &Map<String, Value>,
+        is_open: bool,
+        found: &mut Found,
+    ) {
+        let (limits, details) = (schema.limits(), schema.details());
+        found.count(members.len(), limits.min_properties, limits.max_properties, "properties");
+        for name in schema.required.iter().filter(|name| !members.contains_key(*name)) {
+            if !schema
+                .properties
+                .get(name)
+                .is_some_and(|property| self.direction.omits(&self.schemas.resolve(property)))
+            {
+                found.add(format!("the required property `{name}` is missing"));
+            }
+        }
+        for (name, value) in members {
+            let by_pattern = details
+                .pattern_properties
+                .iter()
+                .filter(|(pattern, _)| pattern::matches(pattern, name));
+            let mut declared = schema
+                .properties
+                .get(name)
+                .into_iter()
+                .chain(by_pattern.map(|(_, schema)| schema))
+                .peekable();
+            match &schema.additional_properties {
+                _ if declared.peek().is_some() => {
+                    declared.for_each(|schema| found.within(name, self.check(schema, value, false)))
+                }
+                Additional::Matching(schema) => {
+                    found.within(name, self.check(schema, value, false))
+                }
+                Additional::Forbidden if !is_open => found.add(unknown(
+                    "property",
+                    name,
+                    schema.properties.keys().map(String::as_str),
+                )),
+                _ => {}
+            }
+        }
+        found.exclusive(&details.exclusive, members);
+    }
+
+    fn check_logic(
+        &mut self,
+        schema: Resolved<'_>,
+        value: &Value,
+        is_open: bool,
+        found: &mut Found,
+    ) {
+        let details = schema.details();
+        let is_open = is_open || !schema.properties.is_empty();
+        if !schema.any_of.is_empty() {
+            let key = (std::ptr::from_ref(schema.schema), std::ptr::from_ref(value));
+            if !self.verdicts.contains_key(&key) {
+                // A union that holds itself gains nothing from that branch.
+                self.verdicts.insert(
+                    key,
+                    vec![Violation {
+                        pointer: String::new(),
+                        message: "matches none of its forms".into(),
+                    }],
+                );
+                let verdict = self.check_union(&schema, value, is_open);
+                self.verdicts.insert(key, verdict);
+            }
+            found.extend(self.verdicts[&key].clone());
+        }
+        for further in &details.all_of {
+            found.extend(self.check(further, value, true));
+        }
+        if details.not.as_ref().is_some_and(|not| self.check(not, value, true).is_empty()) {
+            let rule = serde_json::to_string(&details.not).unwrap_or_default();
+            found.add(format!("must not match {}", text::shorten(&rule, 200)));
+        }
+        for condition in &details.conditions {
+            let holds = self.check(&condition.when, value, true).is_empty();
+            found.extend(self.check(
+                if holds { &condition.then } else { &condition.otherwise },
+                value,
+                true,
+            ));
+        }
+    }
+
+    /// Nothing if a branch fits, else the faults of the branch that comes nearest.
+    fn check_union(&mut self, schema: &Schema, value: &Value, is_open: bool) -> Vec<Violation> {
+        let tagged = schema
+            .details()
+            .discriminator
+            .as_ref()
+            .and_then(|tag| tag.branches.get(value.get(&tag.property)?.as_str()?));
+        if let Some(branch) = tagged.and_then(|index| schema.any_of.get(*index)) {
+            return self.check(branch, value, is_open);
+        }
+        let mut nearest: Option<Vec<Violation>> = None;
+        let mut offered = Types::ANY;
+        for branch in &schema.any_of {
+            let faults = self.check(branch, value, is_open);
+            let types = self.schemas.resolve(branch).types;
+            offered = offered | types;
+            if faults.is_empty() {
+                return faults;
+            }
+            if types.admits(Types::of(value))
+                && nearest.as_ref().is_none_or(|best| faults.len() < best.len())
+            {
+                nearest = Some(faults);
+            }
+        }
+        let message = format!("expected {offered}, found {}", shown(value));
+        nearest.unwrap_or_else(|| vec![Violation { pointer: String::new(), message }])
+    }
+}
+
+fn check_number(schema: &Schema, number: &Number, found: &mut Found) {
+    use std::cmp::Ordering::{Equal, Greater, Less};
+    let limits = schema.limits();
+    let bounds = [
+        (&limits.minimum, [Greater, Equal], "at least"),
+        (&limits.exclusive_minimum, [Greater, Greater], "more than"),
+        (&limits.maximum, [Less, Equal], "at most"),
+        (&limits.exclusive_maximum, [Less, Less], "less than"),
+    ];
+    for (bound, allowed, words) in bounds {
+        if let Some(bound) = bound
+            .as_ref()
+            .filter(|bound| compare(number, bound).is_some_and(|order| !allowed.contains(&order)))
+        {
+            found.add(format!("must be {words} {bound}, and is {number}"));
+        }
+    }
+    if let Some(step) = &limits.multiple_of {
+        let steps = number.as_f64().unwrap_or(0.0) / step.as_f64().unwrap_or(1.0);
+        // 0.3 is a multiple of 0.1, though not in floating point.
+        if (steps - steps.round()).abs() > 1e-9_f64.max(steps.abs() * f64::EPSILON * 4.0) {
+            found.add(format!("must be a multiple of {step}, and is {number}"));
+        }
+    }
+}
+
+fn compare(a: &Number, b: &Number) -> Option<std::cmp::Ordering> {
+    a.as_i128()
+        .zip(b.as_i128())
+        .map(|(a, b)| a.cmp(&b))
+        .or_else(|| a.as_f64()?.partial_cmp(&b.as_f64()?))
+}
+
+fn same(a: &Value, b: &Value) -> bool {
+    a == b
+        || a.as_number()
+            .zip(b.as_number())
+            .and_then(|(a, b)| compare(a, b))
+            .is_some_and(std::cmp::Ordering::is_eq)
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Array(_) => "an array".into(),
+        Value::Object(_) => "an object".into(),
+        scalar => text::shorten(&scalar.to_string(), 60).into_owned(),
+    }
+}
+
+fn listed(names: impl Iterator<Item = String>) -> String {
+    let mut names: Vec<_> = names.take(MAX_LISTED + 1).collect();
+    if let Some(extra) = names.get_mut(MAX_LISTED) {
+        *extra = "…".into();
+    }
+    names.join(", ")
+}
+
+fn not_allowed(value: &Value, allowed: &[Value]) -> String {
+    let near = value
+        .as_str()
+        .filter(|_| allowed.len() > MAX_LISTED)
+        .and_then(|wrong| text::nearest(wrong, allowed.iter().filter_map(Value::as_str)));
+    let hint = near.map(|near| format!("; did you mean \"{near}\"?")).unwrap_or_default();
+    format!("{} is not one of {}{hint}", shown(value), listed(allowed.iter().map(Value::to_string)))
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    let name = text::shorten(name, 80);
+    match text::nearest(&name, known.clone()) {
+        Some(near) => format!("unknown {what} `{name}`; did you mean `{near}`?"),
+        None if known.clone().next().is_none() => {
+            format!("unknown {what} `{name}`; there are none")
+        }
+        None => format!(
+            "unknown {what} `{name}`; the known ones are {}",
+            listed(known.map(str::to_owned))
+        ),
+    }
+}

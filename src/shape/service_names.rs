@@ -1,0 +1,141 @@
+//! Names a service after its spec's file.
+
+use std::collections::BTreeMap;
+
+use crate::ServiceNamer;
+use crate::text::{short_hash, snake_case};
+
+/// Leaves room in a tool's name for the operation.
+const MAX_LENGTH: usize = 32;
+const GENERIC_WORDS: [&str; 19] = [
+    "api",
+    "apis",
+    "bundle",
+    "bundled",
+    "definition",
+    "deref",
+    "doc",
+    "docs",
+    "index",
+    "json",
+    "latest",
+    "oas",
+    "openapi",
+    "public",
+    "rest",
+    "schema",
+    "spec",
+    "specification",
+    "swagger",
+];
+const DOMAIN_ENDINGS: [&str; 22] = [
+    "ai", "app", "au", "biz", "ca", "ch", "cloud", "co", "com", "de", "dev", "edu", "eu", "fr",
+    "gov", "info", "io", "local", "net", "nl", "org", "uk",
+];
+
+/// The file's stem less versions, domain endings and generic words, or else the title.
+pub(crate) struct ByFileName;
+
+impl ServiceNamer for ByFileName {
+    fn name(&self, source: &str, title: &str) -> Option<String> {
+        let file = source.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let is_ending = |(index, part): &(usize, &str)| {
+            let part = part.to_ascii_lowercase();
+            *index > 0
+                && (DOMAIN_ENDINGS.contains(&part.as_str())
+                    || matches!(part.as_str(), "yaml" | "yml"))
+        };
+        let stem: Vec<_> = file
+            .split('.')
+            .enumerate()
+            .filter(|part| !is_ending(part))
+            .map(|(_, part)| part)
+            .collect();
+        [telling_words(&stem.join(".")), telling_words(title), snake_case(title)]
+            .into_iter()
+            .find(|name| !name.is_empty())
+    }
+}
+
+fn telling_words(text: &str) -> String {
+    let snake = format!("_{}_", snake_case(text)).replace("_open_api_", "_");
+    let is_generic =
+        |word: &str| GENERIC_WORDS.contains(&word.trim_end_matches(|c: char| c.is_ascii_digit()));
+    snake
+        .split('_')
+        .filter(|word| !word.is_empty() && !is_generic(word) && !is_version(word))
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+/// Such as `2`, `v3` or `v1beta1`.
+pub(super) fn is_version(word: &str) -> bool {
+    let rest = word.strip_prefix('v').unwrap_or(word);
+    let stage = rest.trim_matches(|c: char| c.is_ascii_digit() || c == '.');
+    rest.starts_with(|c: char| c.is_ascii_digit())
+        && matches!(stage, "" | "alpha" | "beta" | "rc" | "preview")
+}
+
+/// A name that files, variables and tools can be named after.
+pub(crate) fn usable(name: &str) -> String {
+    let name = snake_case(name);
+    match name.get(..=MAX_LENGTH) {
+        _ if name.is_empty() => "api".into(),
+        Some(head) => head.rsplit_once('_').map_or(&head[..MAX_LENGTH], |(words, _)| words).into(),
+        None => name,
+    }
+}
+
+/// Tells apart specs that got one name, by the words in which their paths differ.
+///
+/// Each is a name and a source. Names in `reserved` belong to other services.
+pub(super) fn make_unique(specs: &mut [(&mut String, &str)], reserved: &[String]) {
+    for use_hash in [false, true] {
+        let mut by_name = BTreeMap::<String, Vec<usize>>::new();
+        for (index, (name, _)) in specs.iter().enumerate() {
+            by_name.entry((*name).clone()).or_default().push(index);
+        }
+        for (name, rivals) in
+            by_name.into_iter().filter(|(name, rivals)| rivals.len() > 1 || reserved.contains(name))
+        {
+            let paths: Vec<String> =
+                rivals.iter().map(|index| snake_case(specs[*index].1)).collect();
+            let is_shared =
+                |word: &&str| paths.iter().all(|path| path.split('_').any(|other| other == *word));
+            let mut sources_seen = BTreeMap::<&str, usize>::new();
+            for (index, path) in rivals.iter().zip(&paths) {
+                let source = specs[*index].1;
+                let own = path.split('_').filter(|word| {
+                    !is_shared(word) && !name.split('_').any(|known| known == *word)
+                });
+                let own: Vec<_> = own.collect();
+                // Two inputs can give the same path from their folders; only their order differs then.
+                let repeat =
+                    sources_seen.entry(source).and_modify(|count| *count += 1).or_default();
+                let suffix = if use_hash {
+                    short_hash(&format!("{source}#{repeat}"))
+                } else {
+                    own.join("_")
+                };
+                if use_hash || name.len() + suffix.len() < MAX_LENGTH + 16 {
+                    *specs[*index].0 = format!("{name}_{suffix}").trim_end_matches('_').to_owned();
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_names_its_service() {
+        let name = |source| ByFileName.name(source, "Pet Store API").unwrap();
+        assert_eq!(name("api.github.com.json"), "github");
+        assert_eq!(name("v2/billing-openapi-v1.2.YML"), "billing");
+        assert_eq!(name("app.yaml"), "app");
+        assert_eq!(name("s3-2006-03-01.json"), "s3");
+        assert_eq!(name("https://example.com/swagger.v1.json"), "pet_store");
+    }
+}

@@ -1,0 +1,3 @@
+//! The integration tests, in one binary because each costs a link.
+
+mod support;
