@@ -16,6 +16,12 @@ mod text;
 mod tool;
 pub mod typed;
 
+// From tools to calls.
+#[cfg(feature = "runtime")]
+pub mod runtime;
+#[cfg(feature = "server")]
+pub mod server;
+
 // From specs to files.
 #[cfg(feature = "compiler")]
 mod compiler;

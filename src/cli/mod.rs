@@ -1,10 +1,12 @@
 //! The command line. Each command is a file that parses, calls the library and prints.
 
+mod call;
 mod diagnostics;
 mod generate;
 mod list;
 mod print;
 mod scan;
+mod serve;
 mod show;
 mod source;
 mod validate;
@@ -30,6 +32,8 @@ enum Command {
     Validate(validate::Args),
     List(list::Args),
     Show(show::Args),
+    Call(call::Args),
+    Serve(serve::Args),
     /// Print the script that completes commands and flags in a shell
     #[command(
         after_help = "Example:\n  mcpgen completions bash > ~/.local/share/bash-completion/completions/mcpgen"
@@ -48,6 +52,8 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::List(args) => list::run(args),
         Command::Show(args) => show::run(args),
+        Command::Call(args) => call::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcpgen", &mut script);

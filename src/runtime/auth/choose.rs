@@ -1,0 +1,158 @@
+//! Chooses among an operation's ways to authenticate, by what the environment holds.
+
+use super::secrets::is_sensitive;
+use crate::ir::{Requirement, SecurityScheme, Service};
+use crate::runtime::api::Api;
+use crate::runtime::builder::Settings;
+use crate::runtime::{Call, CallError, Target, environment};
+
+/// A scheme with its name and the scopes that an operation needs of it.
+type Needed<'a> = (&'a str, &'a SecurityScheme, &'a [String]);
+
+#[derive(Default)]
+pub(super) struct Choice<'a> {
+    pub(super) from_environment: Vec<Needed<'a>>,
+    /// The scheme that the caller's own credential fills.
+    pub(super) from_caller: Option<&'a SecurityScheme>,
+    /// Whether credentials are needed and there are none.
+    pub(super) lacking: bool,
+}
+
+/// The first requirement that can be met. With none, the API has the last word.
+pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>, CallError> {
+    let Target { service, settings, operation, api } = target;
+    if settings.per_caller && call.credential.is_none() {
+        return Err(CallError::auth(
+            "this server needs each caller's own API credential, and none came",
+        ));
+    }
+    let is_set = |(name, scheme, _): &Needed<'_>| is_set(service, api, settings, name, scheme);
+    let mut ways = (operation.security.iter().map(|requirement| needed(service, requirement)))
+        .filter(|schemes| !schemes.is_empty());
+    let Some(secret) = &call.credential else {
+        let met = ways.find(|schemes| !settings.anonymous && schemes.iter().all(is_set));
+        let lacking = met.is_none() && !operation.security.is_empty() && !has_fixed_credential(api);
+        return Ok(Choice {
+            from_environment: met.unwrap_or_default(),
+            from_caller: None,
+            lacking,
+        });
+    };
+    let fits = |scheme: &SecurityScheme| match scheme {
+        SecurityScheme::Basic => secret.contains(':'),
+        other => *other != SecurityScheme::MutualTls,
+    };
+    let choice = ways.find_map(|mut schemes| {
+        let open = schemes.iter().position(|needed| !is_set(needed));
+        let (_, scheme, _) =
+            schemes.remove(open.or_else(|| schemes.iter().position(|n| fits(n.1)))?);
+        (fits(scheme) && schemes.iter().all(is_set)).then(|| Choice {
+            from_environment: schemes,
+            from_caller: Some(scheme),
+            lacking: false,
+        })
+    });
+    Ok(choice.unwrap_or_default())
+}
+
+/// Finds at the start what would otherwise fail every call.
+pub(in crate::runtime) fn check<'a>(
+    services: impl Iterator<Item = (&'a Service, &'a Api)>,
+    settings: &Settings,
+) -> Result<(), String> {
+    let mut faults = indexmap::IndexSet::<String, foldhash::fast::RandomState>::default();
+    for (service, api) in services {
+        for (name, template) in &api.headers {
+            environment::expand(template, |variable| {
+                match settings.environment.secret(variable) {
+                    Ok(secret) => {
+                        secret.ok_or_else(|| format!("set {variable}, for the header `{name}`"))
+                    }
+                    Err(error) => Err(error.message),
+                }
+            })?;
+        }
+        for variable in service.variables().iter().filter(|variable| variable.secret) {
+            settings.environment.secret(&variable.name).map_err(|error| error.message)?;
+        }
+        let is_excused = settings.anonymous || settings.per_caller || !settings.headers.is_empty();
+        if !is_excused && !has_fixed_credential(api) {
+            faults.extend(unmet(service, api, settings));
+        }
+    }
+    if faults.is_empty() {
+        return Ok(());
+    }
+    let faults: Vec<String> = faults.into_iter().collect();
+    Err(format!(
+        "credentials are needed: set {}\nOr pass --header, or --anonymous to call without.",
+        faults.join("; and set ")
+    ))
+}
+
+/// The variables to set, if some operation needs credentials and no operation's can be met.
+fn unmet(service: &Service, api: &Api, settings: &Settings) -> Option<String> {
+    let mut ways = Vec::<Requirement>::new();
+    let mut is_required = false;
+    for security in service.operations.iter().map(|operation| &operation.security) {
+        is_required |=
+            !security.is_empty() && security.iter().all(|way| !needed(service, way).is_empty());
+        for way in security {
+            if !ways.iter().any(|known| known.keys().eq(way.keys())) {
+                ways.push(way.clone());
+            }
+        }
+    }
+    let is_met = |way: &Requirement| {
+        let schemes = needed(service, way);
+        !schemes.is_empty()
+            && schemes.iter().all(|(name, scheme, _)| is_set(service, api, settings, name, scheme))
+    };
+    (is_required && !ways.iter().any(is_met)).then(|| variables(service, &ways))
+}
+
+/// Such as `PETS_KEY and PETS_APP, or PETS_TOKEN`.
+pub(super) fn variables(service: &Service, ways: &[Requirement]) -> String {
+    let describe = |(name, scheme, _): &Needed<'_>| {
+        let variable = service.variable_name(name);
+        match scheme {
+            SecurityScheme::Basic => format!("{variable}_USERNAME and {variable}_PASSWORD"),
+            SecurityScheme::OAuth { token_url: Some(_), .. } => {
+                format!("{variable} (or {variable}_CLIENT_ID and {variable}_CLIENT_SECRET)")
+            }
+            SecurityScheme::MutualTls => service.variable_name("CLIENT_CERT_FILE"),
+            _ => variable,
+        }
+    };
+    let ways = ways.iter().map(|way| needed(service, way)).filter(|schemes| !schemes.is_empty());
+    let ways = ways.map(|schemes| schemes.iter().map(describe).collect::<Vec<_>>().join(" and "));
+    ways.collect::<Vec<_>>().join(", or ")
+}
+
+fn needed<'a>(service: &'a Service, requirement: &'a Requirement) -> Vec<Needed<'a>> {
+    let find = |(name, scopes): (&'a String, &'a Vec<String>)| {
+        Some((name.as_str(), service.security_schemes.get(name)?, scopes.as_slice()))
+    };
+    requirement.iter().filter_map(find).collect()
+}
+
+fn is_set(
+    service: &Service,
+    api: &Api,
+    settings: &Settings,
+    name: &str,
+    scheme: &SecurityScheme,
+) -> bool {
+    let suffixes: &[&str] = match scheme {
+        SecurityScheme::MutualTls => return api.clients.has_identity(),
+        SecurityScheme::Basic => &["_USERNAME", "_PASSWORD"],
+        SecurityScheme::OAuth { .. } => &["", "_CLIENT_SECRET", "_REFRESH_TOKEN"],
+        SecurityScheme::ApiKey { .. } | SecurityScheme::Token { .. } => &[""],
+    };
+    let variable = service.variable_name(name);
+    suffixes.iter().any(|suffix| settings.environment.has_secret(&format!("{variable}{suffix}")))
+}
+
+fn has_fixed_credential(api: &Api) -> bool {
+    api.headers.iter().any(|(name, template)| template.contains("${") || is_sensitive(name))
+}

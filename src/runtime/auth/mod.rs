@@ -1,0 +1,220 @@
+//! Finds the credentials of a call, puts them on its requests, and keeps them out of its results.
+
+mod choose;
+mod oauth;
+mod secrets;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::header::{self, HeaderName};
+use url::Url;
+
+pub(super) use self::choose::check;
+use self::oauth::Grant;
+pub(super) use self::oauth::Tokens;
+use self::secrets::MASK;
+pub(super) use self::secrets::Secrets;
+use super::request::Escape;
+use super::{Call, CallError, Request, Target, environment};
+use crate::ir::{KeyPlace, SecurityScheme};
+
+/// All that one call sends to prove who it is, with the fixed headers, which often do the same.
+#[derive(Default)]
+pub(super) struct Credentials {
+    /// In order of application, so that a later one replaces an earlier one.
+    entries: Vec<Entry>,
+    pub(super) secrets: Secrets,
+    /// Whether the secrets are masked, for a dry run.
+    masked: bool,
+    /// Whether the operation asks for credentials that are not set.
+    lacking: bool,
+}
+
+struct Entry {
+    place: KeyPlace,
+    name: String,
+    value: String,
+    /// How to get the token, which `value` then is, if it is not simply given.
+    grant: Option<Grant>,
+}
+
+impl Credentials {
+    /// Reads the secrets as they are now, and fetches a token if one is needed.
+    pub(super) async fn of(target: Target<'_>, call: &Call) -> Result<Self, CallError> {
+        let mut credentials = Self::default().gather(target, call)?;
+        credentials.fetch_tokens(target, false).await?;
+        Ok(credentials)
+    }
+
+    pub(super) fn preview(target: Target<'_>, call: &Call) -> Result<Self, CallError> {
+        Self { masked: true, ..Self::default() }.gather(target, call)
+    }
+
+    /// After a 401, replaces the tokens that can be replaced, and says whether there were any.
+    pub(super) async fn renew(&mut self, target: Target<'_>) -> Result<bool, CallError> {
+        self.fetch_tokens(target, true).await?;
+        Ok(self.entries.iter().any(|entry| entry.grant.is_some()))
+    }
+
+    pub(super) fn apply(&self, request: &mut Request) -> Result<(), CallError> {
+        for Entry { place, name, value, grant } in &self.entries {
+            let unfit =
+                || CallError::auth(format!("the credential in `{name}` is not fit for a header"));
+            let (name, value) = match place {
+                KeyPlace::Query => {
+                    // A page link or a redirect may have the key already.
+                    remove_pairs(&mut request.url, |key, _| key == name);
+                    let value =
+                        if self.masked { value.clone() } else { Escape::Reserved.apply(value) };
+                    request.add_query(&format!("{}={value}", Escape::Reserved.apply(name)));
+                    continue;
+                }
+                KeyPlace::Cookie => (header::COOKIE, format!("{name}={value}")),
+                KeyPlace::Header if grant.is_some() => {
+                    (header::AUTHORIZATION, format!("Bearer {value}"))
+                }
+                KeyPlace::Header => {
+                    (HeaderName::try_from(name).map_err(|_| unfit())?, value.clone())
+                }
+            };
+            let describes_the_call = name == header::ACCEPT || name == header::CONTENT_TYPE;
+            if !(describes_the_call && request.headers.contains_key(&name)) {
+                request.set_header(name, &value).map_err(|_| unfit())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a key out of a URL that the API has echoed it into.
+    pub(super) fn withhold(&self, url: &mut Url) {
+        let keys = || self.entries.iter().filter(|entry| entry.place == KeyPlace::Query);
+        remove_pairs(url, |name, value| keys().any(|key| key.name == name && key.value == value));
+    }
+
+    /// What to tell a caller whom the API turns away.
+    pub(super) fn help(&self, target: Target<'_>) -> Option<String> {
+        let variables = || choose::variables(target.service, &target.operation.security);
+        self.lacking.then(|| format!("No credential was sent. The server needs {}.", variables()))
+    }
+
+    fn gather(mut self, target: Target<'_>, call: &Call) -> Result<Self, CallError> {
+        let choice = choose::for_call(target, call)?;
+        self.lacking = choice.lacking;
+        for (name, scheme, scopes) in choice.from_environment {
+            self.add_scheme(target, &target.service.variable_name(name), scheme, scopes)?;
+        }
+        for (name, template) in &target.api.headers {
+            self.add_header(target, name, template)?;
+        }
+        match (&call.credential, choice.from_caller) {
+            (Some(secret), Some(scheme)) => self.add_secret(scheme, secret),
+            (Some(secret), None) if target.service.security_schemes.is_empty() => {
+                let prefix = if secret.contains(' ') { "" } else { "Bearer " };
+                self.add(KeyPlace::Header, "authorization", prefix, secret);
+            }
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    fn add_scheme(
+        &mut self,
+        target: Target<'_>,
+        variable: &str,
+        scheme: &SecurityScheme,
+        scopes: &[String],
+    ) -> Result<(), CallError> {
+        let environment = &target.settings.environment;
+        if let Some(grant) = Grant::of(target, variable, scheme, scopes)? {
+            let (place, name) = (KeyPlace::Header, "authorization".into());
+            self.entries.push(Entry { place, name, value: MASK.into(), grant: Some(grant) });
+        } else if *scheme == SecurityScheme::Basic {
+            let part = |suffix: &str| environment.secret(&format!("{variable}{suffix}"));
+            let (user, password) = (part("_USERNAME")?, part("_PASSWORD")?);
+            let pair = format!("{}:{}", user.unwrap_or_default(), password.unwrap_or_default());
+            self.add_secret(scheme, &pair);
+        } else if let Some(secret) = environment.secret(variable)? {
+            self.add_secret(scheme, &secret);
+        }
+        Ok(())
+    }
+
+    fn add_secret(&mut self, scheme: &SecurityScheme, secret: &str) {
+        let (prefix, secret) = match scheme {
+            SecurityScheme::ApiKey { place, name } => return self.add(*place, name, "", secret),
+            SecurityScheme::MutualTls => return,
+            SecurityScheme::Basic => {
+                // With no password, the user name is the key.
+                self.secrets.add(secret.split_once(':').map_or(secret, |pair| match pair {
+                    (key, "") | (_, key) => key,
+                }));
+                ("Basic ".to_owned(), &*BASE64_STANDARD.encode(secret))
+            }
+            SecurityScheme::Token { prefix } => (format!("{prefix} "), secret),
+            SecurityScheme::OAuth { .. } => ("Bearer ".to_owned(), secret),
+        };
+        // People paste a token with its prefix as often as without.
+        let bare = secret.strip_prefix(&prefix).unwrap_or(secret);
+        self.add(KeyPlace::Header, "authorization", prefix.trim_start(), bare);
+    }
+
+    fn add_header(
+        &mut self,
+        target: Target<'_>,
+        name: &HeaderName,
+        template: &str,
+    ) -> Result<(), CallError> {
+        if !template.contains("${") && secrets::is_sensitive(name) {
+            self.add(KeyPlace::Header, name.as_str(), "", template);
+            return Ok(());
+        }
+        let value = environment::expand(template, |variable| {
+            let unset =
+                || CallError::auth(format!("{variable}, for the header `{name}`, is not set"));
+            Ok(self.show(&target.settings.environment.secret(variable)?.ok_or_else(unset)?))
+        })?;
+        self.entries.push(Entry {
+            place: KeyPlace::Header,
+            name: name.to_string(),
+            value,
+            grant: None,
+        });
+        Ok(())
+    }
+
+    fn add(&mut self, place: KeyPlace, name: &str, prefix: &str, secret: &str) {
+        let value = format!("{prefix}{}", self.show(secret));
+        self.entries.push(Entry { place, name: name.to_owned(), value, grant: None });
+    }
+
+    /// Notes a secret, and gives what stands for it in the request.
+    fn show(&mut self, secret: &str) -> String {
+        self.secrets.add(secret);
+        if self.masked { MASK } else { secret }.to_owned()
+    }
+
+    async fn fetch_tokens(
+        &mut self,
+        target: Target<'_>,
+        were_refused: bool,
+    ) -> Result<(), CallError> {
+        for entry in &mut self.entries {
+            let Some(grant) = &entry.grant else { continue };
+            let refused = were_refused.then_some(entry.value.as_str());
+            entry.value = target.settings.tokens.get(target, grant, refused).await?;
+            self.secrets.add(&entry.value);
+            self.secrets.extend(grant.secrets());
+        }
+        Ok(())
+    }
+}
+
+/// Removes pairs from a query, and leaves the others byte for byte.
+fn remove_pairs(url: &mut Url, is_unwanted: impl Fn(&str, &str) -> bool) {
+    let Some(query) = url.query() else { return };
+    let is_kept = |pair: &&str| {
+        !url::form_urlencoded::parse(pair.as_bytes())
+            .any(|(name, value)| is_unwanted(&name, &value))
+    };
+    let kept = query.split('&').filter(is_kept).collect::<Vec<_>>().join("&");
+    url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+}

@@ -1,0 +1,223 @@
+//! Sets up a [`Runtime`], and is where a library user's own code plugs in.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use serde_json::{Value, json};
+
+use super::auth::Tokens;
+use super::environment::Environment;
+use super::{Call, CallError, Reply, Request, Runtime, ToolResult};
+use crate::ir::Map;
+use crate::{Compiled, Error};
+
+type Handler = Box<dyn Fn(Runtime, Call) -> BoxFuture<'static, ToolResult> + Send + Sync>;
+type Interceptor<T> = Box<dyn Fn(&mut T) -> Result<(), CallError> + Send + Sync>;
+
+/// The settings of a [`Runtime`] to be.
+#[must_use]
+pub struct Builder {
+    compiled: Arc<Compiled>,
+    settings: Settings,
+}
+
+/// All that outlives a reload of the tools.
+pub(super) struct Settings {
+    pub(super) base_url: Option<String>,
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) anonymous: bool,
+    pub(super) per_caller: bool,
+    pub(super) timeout: Duration,
+    pub(super) retries: u32,
+    pub(super) retry_delay: Duration,
+    pub(super) result_budget: usize,
+    pub(super) max_reply_bytes: usize,
+    pub(super) environment: Environment,
+    pub(super) tokens: Tokens,
+    pub(super) on_request: Vec<Interceptor<Request>>,
+    pub(super) on_reply: Vec<Interceptor<Reply>>,
+    pub(super) handlers: Map<Handler>,
+    pub(super) custom_tools: Vec<CustomTool>,
+}
+
+/// The definition of a tool that no spec describes.
+#[derive(Clone, Debug)]
+pub struct CustomTool(Value);
+
+impl Builder {
+    pub(super) fn new(compiled: Arc<Compiled>) -> Self {
+        let settings = Settings {
+            base_url: None,
+            headers: Vec::new(),
+            anonymous: false,
+            per_caller: false,
+            timeout: Duration::from_secs(30),
+            retries: 3,
+            retry_delay: Duration::from_secs(1),
+            result_budget: 40_000,
+            max_reply_bytes: 64 << 20,
+            environment: Environment::default(),
+            tokens: Tokens::default(),
+            on_request: Vec::new(),
+            on_reply: Vec::new(),
+            handlers: Map::default(),
+            custom_tools: Vec::new(),
+        };
+        Self { compiled, settings }
+    }
+
+    /// Replaces every server of the specs, its path included.
+    pub fn base_url(mut self, url: impl Into<String>) -> Self {
+        self.settings.base_url = Some(url.into());
+        self
+    }
+
+    /// Adds a header to every request. A `${VAR}` in the value is a secret from the environment.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Whether to call without the credentials that the specs and the config ask for.
+    pub fn anonymous(mut self, anonymous: bool) -> Self {
+        self.settings.anonymous = anonymous;
+        self
+    }
+
+    /// Whether every call must bring [its caller's credential](Call::with_credential).
+    pub fn per_caller_credentials(mut self, per_caller: bool) -> Self {
+        self.settings.per_caller = per_caller;
+        self
+    }
+
+    /// How long one request may take, unless its tool has a timeout. The default is 30 seconds.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.settings.timeout = timeout;
+        self
+    }
+
+    /// How often a request that is safe to repeat is repeated. The default is 3.
+    pub fn retries(mut self, retries: u32) -> Self {
+        self.settings.retries = retries;
+        self
+    }
+
+    /// The wait before the first retry, which doubles for each further one. The default is 1 second.
+    pub fn retry_delay(mut self, delay: Duration) -> Self {
+        self.settings.retry_delay = delay;
+        self
+    }
+
+    /// The characters past which a result is cut. The default is 40,000.
+    pub fn result_budget(mut self, characters: usize) -> Self {
+        self.settings.result_budget = characters;
+        self
+    }
+
+    /// The unpacked size past which a reply is refused. The default is 64 MiB.
+    pub fn max_reply_bytes(mut self, bytes: usize) -> Self {
+        self.settings.max_reply_bytes = bytes;
+        self
+    }
+
+    /// Gives an environment variable a value, for this runtime alone.
+    pub fn variable(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.environment.set(name.into(), value.into());
+        self
+    }
+
+    /// Sees each request just before it goes, credentials included, and may change or refuse it.
+    ///
+    /// It runs again for a retry, and not for a redirect to another origin.
+    pub fn on_request(
+        mut self,
+        intercept: impl Fn(&mut Request) -> Result<(), CallError> + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.on_request.push(Box::new(intercept));
+        self
+    }
+
+    /// Sees each reply that is left after retries and redirects, and may change or refuse it.
+    pub fn on_reply(
+        mut self,
+        intercept: impl Fn(&mut Reply) -> Result<(), CallError> + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.on_reply.push(Box::new(intercept));
+        self
+    }
+
+    /// Answers one tool's calls in place of the API, which [`Runtime::call_api`] still reaches.
+    pub fn handler<F>(
+        mut self,
+        tool: impl Into<String>,
+        handler: impl Fn(Runtime, Call) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = ToolResult> + Send + 'static,
+    {
+        let boxed: Handler = Box::new(move |runtime, call| Box::pin(handler(runtime, call)));
+        self.settings.handlers.insert(tool.into(), boxed);
+        self
+    }
+
+    /// Adds a tool of your own. Its handler gets the arguments unchecked.
+    pub fn tool<F>(
+        mut self,
+        tool: CustomTool,
+        handler: impl Fn(Runtime, Call) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = ToolResult> + Send + 'static,
+    {
+        let name = tool.name().to_owned();
+        self.settings.custom_tools.push(tool);
+        self.handler(name, handler)
+    }
+
+    /// Checks the settings. No connection is made, and no certificate read, before the first call.
+    pub fn build(self) -> Result<Runtime, Error> {
+        let runtime = Runtime::new(self.compiled, Arc::new(self.settings))?;
+        let mut names = foldhash::HashSet::default();
+        for name in runtime.custom_tools().iter().map(CustomTool::name) {
+            if name.is_empty() || runtime.tool(name).is_some() || !names.insert(name) {
+                return Err(Error::Usage(format!(
+                    "the custom tool `{name}` needs a name of its own"
+                )));
+            }
+        }
+        match runtime.0.settings.handlers.keys().find(|name| !runtime.has_tool(name)) {
+            Some(name) => Err(Error::Usage(runtime.unknown_tool(name).message)),
+            None => Ok(runtime.clone()),
+        }
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").finish_non_exhaustive()
+    }
+}
+
+impl CustomTool {
+    /// A tool whose arguments `input_schema`, a JSON Schema of an object, describes.
+    pub fn new(name: &str, description: &str, input_schema: Value) -> Self {
+        Self(json!({ "name": name, "description": description, "inputSchema": input_schema }))
+    }
+
+    /// A tool from its whole MCP Tool object.
+    pub fn from_definition(definition: Value) -> Self {
+        Self(definition)
+    }
+
+    /// The tool's name.
+    pub fn name(&self) -> &str {
+        self.0["name"].as_str().unwrap_or_default()
+    }
+
+    /// The MCP Tool object.
+    pub fn definition(&self) -> &Value {
+        &self.0
+    }
+}

@@ -1,0 +1,48 @@
+//! What a caller asks for.
+
+use std::fmt;
+
+use url::Url;
+
+/// The arguments of a call, by key.
+pub type Arguments = serde_json::Map<String, serde_json::Value>;
+
+/// One call of a tool.
+#[derive(Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Call {
+    /// The tool's name, or an alias.
+    pub tool: String,
+    /// What the caller gave.
+    pub arguments: Arguments,
+    pub(super) credential: Option<String>,
+    /// The URL of a page, as the API gave it. No argument can set it.
+    pub(super) link: Option<Url>,
+}
+
+impl Call {
+    /// A call with these arguments.
+    pub fn new(tool: impl Into<String>, arguments: Arguments) -> Self {
+        Self { tool: tool.into(), arguments, ..Self::default() }
+    }
+
+    /// Uses the caller's own key or token, or `user:password`, in place of the environment's.
+    #[must_use]
+    pub fn with_credential(mut self, secret: impl Into<String>) -> Self {
+        self.credential = Some(secret.into());
+        self
+    }
+
+    /// A call of another tool on behalf of the same caller.
+    #[must_use]
+    pub fn forward(&self, tool: impl Into<String>, arguments: Arguments) -> Self {
+        Self { credential: self.credential.clone(), ..Self::new(tool, arguments) }
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Call").field("tool", &self.tool).field("arguments", &self.arguments))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads settings and secrets from environment variables, and from the files that they name.
+
+use super::CallError;
+use crate::ir::Map;
+
+/// The process's variables, under those that were given in code.
+#[derive(Default)]
+pub(crate) struct Environment(Map<String>);
+
+impl Environment {
+    pub(crate) fn set(&mut self, name: String, value: String) {
+        self.0.insert(name, value);
+    }
+
+    /// A variable's value. MCP clients pass one that is unset as nothing, or as `${NAME}` itself.
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        let value = self.0.get(name).cloned().or_else(|| std::env::var(name).ok())?;
+        let value = value.trim();
+        let is_placeholder = value.starts_with("${") && value.ends_with('}');
+        (!value.is_empty() && !is_placeholder).then(|| value.to_owned())
+    }
+
+    /// Whether `NAME` or `NAME_FILE` is set.
+    pub(crate) fn has_secret(&self, name: &str) -> bool {
+        self.get(name).or_else(|| self.get(&format!("{name}_FILE"))).is_some()
+    }
+
+    /// `NAME`, or else what is in the file `NAME_FILE` now, since it may have been rotated.
+    pub(crate) fn secret(&self, name: &str) -> Result<Option<String>, CallError> {
+        if let Some(value) = self.get(name) {
+            return Ok(Some(value));
+        }
+        let content = self.file(&format!("{name}_FILE"))?.unwrap_or_default();
+        Ok(Some(content.trim().to_owned()).filter(|secret| !secret.is_empty()))
+    }
+
+    /// What is in the file that a variable names.
+    pub(super) fn file(&self, variable: &str) -> Result<Option<String>, CallError> {
+        // The path stays out of the message: a secret is easily put there by mistake.
+        let unreadable =
+            |error| CallError::auth(format!("cannot read the file that {variable} names: {error}"));
+        self.get(variable).map(std::fs::read_to_string).transpose().map_err(unreadable)
+    }
+}
+
+/// Replaces each `${NAME}` of a template.
+pub(super) fn expand<E>(
+    template: &str,
+    mut value_of: impl FnMut(&str) -> Result<String, E>,
+) -> Result<String, E> {
+    let (mut expanded, mut rest) = (String::new(), template);
+    while let Some((before, (name, after))) =
+        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    {
+        expanded.push_str(before);
+        expanded.push_str(&value_of(name)?);
+        rest = after;
+    }
+    Ok(expanded + rest)
+}

@@ -1,0 +1,68 @@
+//! Why a call failed, in a form that a model can act on.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+/// A failed call. It serializes to what a result has under `error`, and holds no secret.
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct CallError {
+    /// Who can mend it.
+    pub category: Category,
+    /// The reply's HTTP status, if there was a reply.
+    pub status: Option<u16>,
+    /// What went wrong.
+    pub message: String,
+    /// What to do next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    /// The seconds after which the API takes calls again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u64>,
+    /// What the API said, as JSON, cut if it is long.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<Box<RawValue>>,
+}
+
+/// The kinds of failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Category {
+    /// The call is wrong, and its caller can mend it.
+    User,
+    /// A credential is missing, wrong or not enough.
+    Auth,
+    /// The API wants fewer calls.
+    RateLimit,
+    /// The API, the network or the server's setup failed.
+    System,
+}
+
+impl CallError {
+    /// A failure with no reply behind it.
+    pub fn new(category: Category, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { category, status: None, message, help: None, retry_after: None, body: None }
+    }
+
+    /// Adds what to do next.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn user(message: impl Into<String>) -> Self {
+        Self::new(Category::User, message)
+    }
+
+    pub(crate) fn auth(message: impl Into<String>) -> Self {
+        Self::new(Category::Auth, message)
+    }
+
+    pub(crate) fn system(message: impl Into<String>) -> Self {
+        Self::new(Category::System, message)
+    }
+}

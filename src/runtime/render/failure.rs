@@ -1,0 +1,67 @@
+//! Turns a reply of 400 or more into an error that keeps the API's own words.
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::cut;
+use crate::runtime::reply::Readable;
+use crate::runtime::{CallError, Category, Reply, json, transport};
+
+const MAX_BODY_CHARACTERS: usize = 4000;
+const MAX_MESSAGE_BYTES: usize = 500;
+/// Where APIs put their sentence.
+const MESSAGES: [&str; 8] = [
+    "/message",
+    "/error/message",
+    "/error_description",
+    "/detail",
+    "/error",
+    "/errors/0/message",
+    "/errors/0/detail",
+    "/title",
+];
+
+pub(in crate::runtime) fn failure(reply: &Reply) -> CallError {
+    let category = match reply.status.as_u16() {
+        _ if transport::is_rate_limit(reply.status, &reply.headers) => Category::RateLimit,
+        401 | 403 | 407 => Category::Auth,
+        408 | 500.. => Category::System,
+        _ => Category::User,
+    };
+    let (said, body) =
+        match reply.readable().map(|body| cut::to_budget(body, MAX_BODY_CHARACTERS).0) {
+            Some(Readable::Json(json)) => split(json),
+            Some(Readable::Text(text)) if text.len() > MAX_MESSAGE_BYTES => {
+                (None, Some(json::to_text(&text)))
+            }
+            Some(Readable::Text(text)) => {
+                (Some(text.trim().to_owned()).filter(|text| !text.is_empty()), None)
+            }
+            None => (None, None),
+        };
+    let status =
+        format!("{} {}", reply.status.as_u16(), reply.status.canonical_reason().unwrap_or("Error"));
+    let wait = transport::wait_asked_by(reply.status, &reply.headers);
+    CallError {
+        category,
+        status: Some(reply.status.as_u16()),
+        message: said.into_iter().fold(status, |status, said| format!("{status}: {said}")),
+        help: reply.help.clone().filter(|_| category == Category::Auth),
+        retry_after: wait.map(|wait| wait.as_secs_f64().ceil() as u64),
+        body: body.and_then(|body| RawValue::from_string(body).ok()),
+    }
+}
+
+/// The API's sentence, and the body unless the sentence is all of it.
+fn split(json: String) -> (Option<String>, Option<String>) {
+    let body: Value = serde_json::from_str(&json).unwrap_or_default();
+    let said = MESSAGES.iter().find_map(|pointer| body.pointer(pointer)?.as_str());
+    let is_all = said.is_some_and(|said| said.len() <= MAX_MESSAGE_BYTES)
+        && body
+            .as_object()
+            .is_some_and(|members| members.len() == 1 && members.values().all(Value::is_string));
+    (
+        said.map(|said| crate::text::shorten(said, MAX_MESSAGE_BYTES).into_owned()),
+        (!is_all).then_some(json),
+    )
+}

@@ -1,0 +1,217 @@
+//! Spells out checked arguments as an HTTP request.
+
+mod body;
+mod multipart;
+mod path;
+mod style;
+mod xml;
+
+use std::fmt;
+
+use reqwest::Method;
+use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
+use url::Url;
+
+pub(super) use self::style::Escape;
+use super::arguments::Checked;
+use super::{CallError, Target};
+use crate::ir::{Argument, Place, Schemas, Style};
+use crate::media::MediaKind;
+
+/// Headers that say where a request goes and where it ends. Some specs list them as parameters.
+const OF_THE_TRANSPORT: [HeaderName; 5] = [
+    header::HOST,
+    header::CONTENT_LENGTH,
+    header::TRANSFER_ENCODING,
+    header::CONNECTION,
+    header::UPGRADE,
+];
+
+/// An HTTP request to an API. `Display` shows it much as it goes over the wire.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Request {
+    /// The tool that makes it.
+    pub tool: String,
+    /// The method.
+    pub method: Method,
+    /// The URL, with its query.
+    pub url: Url,
+    /// The headers, less those that the connection adds.
+    pub headers: HeaderMap,
+    /// The body, if there is one.
+    pub body: Option<Vec<u8>>,
+}
+
+/// An argument with the value that the caller gave it or that the config pinned.
+type Filled<'a> = (&'a Argument, &'a Value);
+
+pub(super) fn build(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
+    let (operation, schemas) = (&*checked.operation, &target.service.schemas);
+    let given = (operation.arguments.iter())
+        .filter_map(|argument| Some((argument, checked.values.get(&argument.key)?)));
+    let pinned = operation.pinned.iter().map(|pinned| (&pinned.argument, &pinned.value));
+    let filled: Vec<Filled<'_>> = given.chain(pinned).collect();
+
+    let method = Method::from_bytes(operation.method.as_bytes())
+        .map_err(|_| CallError::system(format!("`{}` is no HTTP method", operation.method)))?;
+    let (tool, url) = (operation.name.clone(), target.base_url()?);
+    let mut request = Request { tool, method, url, headers: HeaderMap::new(), body: None };
+    let (template, fixed_query) = operation.path_and_query();
+    let path =
+        request.url.path().trim_end_matches('/').to_owned() + &path::fill(template, &filled)?;
+    request.url.set_path(&path);
+    request.add_query(&path::fill_query(fixed_query.unwrap_or_default(), &filled));
+    for &(argument, value) in filled.iter().filter(|(_, value)| !value.is_null()) {
+        refuse_to_unpin(checked, argument, value)?;
+        request.add_parameter(schemas, argument, value)?;
+    }
+
+    if let Some((content_type, bytes)) = body::encode(schemas, checked, &filled)? {
+        request.set_header(header::CONTENT_TYPE, &content_type)?;
+        request.body = Some(bytes);
+    }
+    let is_fixed = target.api.headers.iter().any(|(name, _)| name == header::ACCEPT);
+    let declared = operation.success().and_then(|reply| reply.media_types.first());
+    if let Some(accept) = checked.accept.as_ref().or(declared.filter(|_| !is_fixed)) {
+        request.set_header(header::ACCEPT, accept)?;
+    }
+    Ok(request)
+}
+
+/// An exploded object names parameters of the caller's choice, which must not be pinned ones.
+fn refuse_to_unpin(
+    checked: &Checked<'_>,
+    argument: &Argument,
+    value: &Value,
+) -> Result<(), CallError> {
+    let Some(members) = value.as_object() else { return Ok(()) };
+    let names_parameters = argument.place == Place::QueryString
+        || argument.encoding.explode && argument.encoding.style != Some(Style::DeepObject);
+    let mut pinned = checked.operation.pinned.iter().map(|pinned| &pinned.argument);
+    let is_named = |pin: &&Argument| {
+        pin.place.name() == argument.place.name() && members.contains_key(&pin.name)
+    };
+    match pinned.find(is_named).filter(|_| names_parameters) {
+        Some(pin) => Err(CallError::user(format!("`{}` may not set `{}`", argument.key, pin.name))),
+        None => Ok(()),
+    }
+}
+
+impl Request {
+    fn add_parameter(
+        &mut self,
+        schemas: &Schemas,
+        argument: &Argument,
+        value: &Value,
+    ) -> Result<(), CallError> {
+        let Argument { name, encoding, .. } = argument;
+        match argument.place {
+            Place::Query => {
+                let pairs = style::pairs(name, value, encoding, Escape::of_query(encoding));
+                self.add_query(&style::join(&pairs, "&"));
+            }
+            Place::QueryString => self.add_query(&query_string(schemas, argument, value)?),
+            Place::Header => {
+                let name = HeaderName::try_from(name.trim())
+                    .map_err(|_| CallError::user(format!("`{name}` cannot be a header's name")))?;
+                if !OF_THE_TRANSPORT.contains(&name) {
+                    self.set_header(name, &style::inline("", value, encoding, Escape::Nothing))?;
+                }
+            }
+            Place::Cookie => {
+                let is_verbatim = encoding.style == Some(Style::Cookie);
+                let escape = if is_verbatim { Escape::Nothing } else { Escape::Reserved };
+                let pairs = style::pairs(name, value, encoding, escape);
+                if pairs.iter().any(|(_, value)| value.contains(';')) {
+                    return Err(CallError::user(format!("`{}` may not hold `;`", argument.key)));
+                }
+                self.set_header(header::COOKIE, &style::join(&pairs, "; "))?;
+            }
+            Place::Path | Place::Body | Place::BodyField => {}
+        }
+        Ok(())
+    }
+
+    /// Adds text that is escaped already.
+    pub(super) fn add_query(&mut self, more: &str) {
+        match self.url.query() {
+            _ if more.is_empty() => {}
+            None | Some("") => self.url.set_query(Some(more)),
+            Some(query) => self.url.set_query(Some(&format!("{query}&{more}"))),
+        }
+    }
+
+    /// Replaces a header, but adds to the cookies.
+    pub(super) fn set_header(&mut self, name: HeaderName, value: &str) -> Result<(), CallError> {
+        let is_cookie = name == header::COOKIE;
+        let value = match self.headers.get(&name) {
+            _ if is_cookie && value.is_empty() => return Ok(()),
+            Some(cookies) if is_cookie => {
+                HeaderValue::from_bytes(&[cookies.as_bytes(), b"; ", value.as_bytes()].concat())
+            }
+            _ => HeaderValue::from_str(value),
+        };
+        let unfit = |_| {
+            CallError::user(format!(
+                "the header `{name}` may hold no line break or control character"
+            ))
+        };
+        let value = value.map_err(unfit)?;
+        self.headers.insert(name, value);
+        Ok(())
+    }
+
+    /// A link to the same path goes on with the same search. Any other is a page to get.
+    pub(super) fn follow_page_link(&mut self, link: &Url) {
+        if link.path() != self.url.path() {
+            self.turn_into_get();
+        }
+        self.url = link.clone();
+    }
+
+    pub(super) fn turn_into_get(&mut self) {
+        self.method = Method::GET;
+        self.body = None;
+        self.headers.remove(header::CONTENT_TYPE);
+    }
+}
+
+/// OpenAPI 3.2's parameter that is the whole query.
+fn query_string(
+    schemas: &Schemas,
+    argument: &Argument,
+    value: &Value,
+) -> Result<String, CallError> {
+    let kind = argument.encoding.media_type.as_deref().map_or(MediaKind::Form, MediaKind::of);
+    match (kind, value) {
+        (MediaKind::Form, Value::Object(fields)) => {
+            body::form(schemas, &argument.schema, fields, &crate::ir::Map::default())
+        }
+        (MediaKind::Form, Value::String(query)) => Ok(query.clone()),
+        (MediaKind::Json, _) => Ok(Escape::Reserved.apply(&value.to_string())),
+        _ => Ok(Escape::Reserved.apply(&style::text(value))),
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.url)?;
+        for (name, value) in &self.headers {
+            write!(f, "\n{name}: {}", String::from_utf8_lossy(value.as_bytes()))?;
+        }
+        match &self.body {
+            Some(body) => write!(f, "\n\n{}", String::from_utf8_lossy(body)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Leaves out the query, the headers and the body, where secrets are.
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Request").field("method", &self.method).field("path", &self.url.path()))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,110 @@
+//! A service's HTTP clients, each built when a request first needs it.
+
+use std::sync::{Mutex, PoisonError};
+
+use reqwest::{Certificate, Client, Identity, redirect};
+use url::Url;
+
+use super::explain;
+use crate::ir::Service;
+use crate::runtime::CallError;
+use crate::runtime::environment::Environment;
+
+/// Whether a request goes where the service's credentials may go.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::runtime) enum Trust {
+    Own,
+    Foreign,
+}
+
+pub(in crate::runtime) struct Clients {
+    /// Those that are set of the variables that name PEM files.
+    authority: Option<String>,
+    certificate: Option<String>,
+    key: Option<String>,
+    /// For plain HTTP, for the service's own HTTPS, and for that of others.
+    built: Mutex<[Option<(Tls, Client)>; 3]>,
+}
+
+/// The PEM that a client was built with. When its files change, so does the client.
+#[derive(Default, PartialEq)]
+struct Tls {
+    authority: Option<String>,
+    identity: Option<String>,
+}
+
+impl Clients {
+    pub(in crate::runtime) fn new(service: &Service, environment: &Environment) -> Self {
+        let if_set =
+            |name| Some(service.variable_name(name)).filter(|name| environment.get(name).is_some());
+        Self {
+            authority: if_set("CA_FILE"),
+            certificate: if_set("CLIENT_CERT_FILE"),
+            key: if_set("CLIENT_KEY_FILE"),
+            built: Mutex::default(),
+        }
+    }
+
+    pub(in crate::runtime) fn has_identity(&self) -> bool {
+        self.certificate.is_some()
+    }
+
+    pub(in crate::runtime) fn get(
+        &self,
+        environment: &Environment,
+        url: &Url,
+        trust: Trust,
+    ) -> Result<Client, CallError> {
+        let read = |variable: &Option<String>| {
+            variable.as_ref().map_or(Ok(None), |name| environment.file(name))
+        };
+        let is_secure = url.scheme() == "https";
+        let (slot, tls) = match trust {
+            _ if !is_secure => (0, Tls::default()),
+            Trust::Own => {
+                let key = read(&self.key)?.unwrap_or_default();
+                let identity =
+                    read(&self.certificate)?.map(|certificate| format!("{certificate}\n{key}"));
+                (1, Tls { authority: read(&self.authority)?, identity })
+            }
+            Trust::Foreign => (2, Tls { authority: read(&self.authority)?, identity: None }),
+        };
+        let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, client)) = built[slot].as_ref().filter(|(known, _)| *known == tls) {
+            return Ok(client.clone());
+        }
+        let client = build(&tls, is_secure).map_err(|error| {
+            let variables = [&self.authority, &self.certificate, &self.key].into_iter().flatten();
+            let error = CallError::system(format!("cannot set up TLS: {}", explain(error)));
+            match variables.map(String::as_str).collect::<Vec<_>>().join(", ") {
+                none if none.is_empty() => error,
+                names => error.with_help(format!("Check the PEM files of {names}.")),
+            }
+        })?;
+        built[slot] = Some((tls, client.clone()));
+        Ok(client)
+    }
+}
+
+fn build(tls: &Tls, is_secure: bool) -> reqwest::Result<Client> {
+    // This fails only if the program has chosen a provider already, and then that one is used.
+    #[expect(
+        deprecated,
+        reason = "`ring` has no post-quantum algorithms, but builds with no CMake"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = Client::builder()
+        .user_agent(concat!("mcpgen/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none());
+    if !is_secure {
+        // The system's roots are slow to load, and small containers have none.
+        builder = builder.tls_certs_only([]);
+    }
+    if let Some(pem) = &tls.authority {
+        builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
+    }
+    if let Some(pem) = &tls.identity {
+        builder = builder.identity(Identity::from_pem(pem.as_bytes())?);
+    }
+    builder.build()
+}

@@ -1,0 +1,257 @@
+//! Takes a request to its reply: through retries, a renewal of the token, and redirects.
+
+mod clients;
+mod throttle;
+
+use std::time::Duration;
+
+use reqwest::header::{self, HeaderMap};
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+pub(super) use self::clients::{Clients, Trust};
+pub(super) use self::throttle::{Throttle, is_rate_limit, wait_asked_by};
+use super::auth::Credentials;
+use super::{Call, CallError, Reply, Request, Target, random};
+
+const MAX_REDIRECTS: usize = 10;
+
+/// The requests of one call.
+pub(super) struct Exchange<'a> {
+    target: Target<'a>,
+    call: Call,
+    credentials: Credentials,
+    /// It is lost for good once a redirect leaves the API's origin.
+    trust: Trust,
+    retries: u32,
+    has_renewed: bool,
+    has_timed_out: bool,
+}
+
+struct Answer {
+    status: StatusCode,
+    headers: HeaderMap,
+    body: Vec<u8>,
+}
+
+impl<'a> Exchange<'a> {
+    pub(super) async fn new(target: Target<'a>, call: Call) -> Result<Self, CallError> {
+        let credentials = Credentials::of(target, &call).await?;
+        let trust = Trust::Own;
+        Ok(Self {
+            target,
+            call,
+            credentials,
+            trust,
+            retries: 0,
+            has_renewed: false,
+            has_timed_out: false,
+        })
+    }
+
+    pub(super) async fn run(mut self, mut request: Request) -> Result<Reply, CallError> {
+        let asked = request.url.clone();
+        let mut is_safe = self.target.operation.hints.idempotent
+            || self.target.operation.hints.read_only
+            || request.headers.contains_key("idempotency-key");
+        for _ in 0..=MAX_REDIRECTS {
+            let answer = self.persist(&request, is_safe).await?;
+            let Some(location) = redirect_of(&answer, &request.url) else {
+                let Answer { status, headers, body } = answer;
+                let help = self.credentials.help(self.target).filter(|_| status.is_client_error());
+                let (call, secrets) = (self.call, self.credentials.secrets);
+                return Ok(Reply {
+                    status,
+                    headers,
+                    body,
+                    call,
+                    asked,
+                    url: request.url,
+                    secrets,
+                    help,
+                });
+            };
+            self.redirect(&mut request, answer.status, location);
+            is_safe |= request.method == Method::GET;
+        }
+        Err(CallError::system(format!("the API redirected more than {MAX_REDIRECTS} times")))
+    }
+
+    /// Sends one request until its answer is final. `is_safe` says that it may arrive twice.
+    async fn persist(&mut self, request: &Request, is_safe: bool) -> Result<Answer, CallError> {
+        let throttle = &self.target.api.throttle;
+        loop {
+            throttle.wait(self.call.credential.as_deref()).await?;
+            let (wait, reason) = match self.attempt(request).await? {
+                Ok(answer) => {
+                    let asked = wait_asked_by(answer.status, &answer.headers);
+                    if let Some(wait) = asked.filter(|_| self.trust == Trust::Own) {
+                        throttle.pause(self.call.credential.as_deref(), wait);
+                    }
+                    if answer.status == StatusCode::UNAUTHORIZED && self.renew().await? {
+                        continue;
+                    }
+                    let is_passing = matches!(answer.status.as_u16(), 408 | 500 | 502..=504);
+                    let may_repeat =
+                        is_rate_limit(answer.status, &answer.headers) || is_safe && is_passing;
+                    match self.next_wait(may_repeat, asked) {
+                        Some(wait) => (wait, answer.status.to_string()),
+                        None => return Ok(answer),
+                    }
+                }
+                Err(error) => {
+                    // Each timeout is a long wait already, so there is one more try and not three.
+                    let is_hopeless =
+                        error.is_timeout() && std::mem::replace(&mut self.has_timed_out, true);
+                    match self.next_wait((is_safe || error.is_connect()) && !is_hopeless, None) {
+                        Some(wait) => (wait, self.credentials.secrets.mask(explain(error))),
+                        None => return Err(self.failure(request, error, is_safe)),
+                    }
+                }
+            };
+            tracing::warn!(
+                retry = self.retries,
+                wait_ms = wait.as_millis() as u64,
+                reason,
+                "retrying"
+            );
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// The outer error is final. The inner one is the network's.
+    async fn attempt(&self, request: &Request) -> Result<reqwest::Result<Answer>, CallError> {
+        let Target { settings, api, .. } = self.target;
+        let mut request = request.clone();
+        if self.trust == Trust::Own {
+            self.credentials.apply(&mut request)?;
+            settings.on_request.iter().try_for_each(|intercept| intercept(&mut request))?;
+        }
+        let client = api.clients.get(&settings.environment, &request.url, self.trust)?;
+        let mut response = match client.execute(outgoing(request, timeout_of(self.target))).await {
+            Ok(response) => response,
+            Err(error) => return Ok(Err(error)),
+        };
+        let (status, limit) = (response.status(), settings.max_reply_bytes);
+        tracing::debug!(status = status.as_u16(), "the API answered");
+        match read(&mut response, limit).await {
+            Ok(Some(body)) => {
+                Ok(Ok(Answer { status, headers: std::mem::take(response.headers_mut()), body }))
+            }
+            Ok(None) => {
+                let error = CallError::system(format!("the reply is larger than {limit} bytes"))
+                    .with_help("Ask for less, or raise the server's --max-reply-bytes.");
+                Err(CallError { status: Some(status.as_u16()), ..error })
+            }
+            Err(error) => Ok(Err(error)),
+        }
+    }
+
+    async fn renew(&mut self) -> Result<bool, CallError> {
+        if self.trust != Trust::Own || std::mem::replace(&mut self.has_renewed, true) {
+            return Ok(false);
+        }
+        self.credentials.renew(self.target).await
+    }
+
+    /// Counts a retry and gives the wait before it, unless there is to be none.
+    fn next_wait(&mut self, may_repeat: bool, asked: Option<Duration>) -> Option<Duration> {
+        let settings = self.target.settings;
+        let is_too_long = asked.is_some_and(|wait| wait > throttle::MAX_WAIT);
+        if !may_repeat || is_too_long || self.retries >= settings.retries {
+            return None;
+        }
+        let backoff = settings.retry_delay.saturating_mul(2_u32.saturating_pow(self.retries));
+        self.retries += 1;
+        // Up to a fifth more, so that calls that failed together do not come back together.
+        let jitter = 1.0 + (random() % 200) as f64 / 1000.0;
+        Some(asked.unwrap_or_else(|| backoff.min(throttle::MAX_WAIT).mul_f64(jitter)))
+    }
+
+    fn redirect(&mut self, request: &mut Request, status: StatusCode, mut location: Url) {
+        let is_other_resource = match status {
+            StatusCode::SEE_OTHER => request.method != Method::HEAD,
+            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => request.method == Method::POST,
+            _ => false,
+        };
+        if is_other_resource {
+            request.turn_into_get();
+        }
+        if location.origin() != request.url.origin() {
+            self.trust = Trust::Foreign;
+            // Any other header may be a secret that an argument gave.
+            let harmless = [header::ACCEPT, header::CONTENT_TYPE, header::RANGE].into_iter();
+            let kept = harmless
+                .filter_map(|name| Some((name.clone(), request.headers.get(name)?.clone())));
+            request.headers = kept.collect();
+        }
+        self.credentials.withhold(&mut location);
+        request.url = location;
+    }
+
+    fn failure(&self, request: &Request, error: reqwest::Error, is_safe: bool) -> CallError {
+        let (origin, was_sent) = (request.url.origin().ascii_serialization(), !error.is_connect());
+        let message = match error.is_timeout() {
+            true => format!("{origin} timed out after {} s", timeout_of(self.target).as_secs_f64()),
+            false if was_sent => format!("no whole reply came from {origin}: {}", explain(error)),
+            false => format!("cannot connect to {origin}: {}", explain(error)),
+        };
+        let error = CallError::system(self.credentials.secrets.mask(message));
+        match was_sent && !is_safe {
+            true => {
+                error.with_help("The API may have acted on the call. Check before you repeat it.")
+            }
+            false => error,
+        }
+    }
+}
+
+pub(super) fn timeout_of(target: Target<'_>) -> Duration {
+    let own =
+        target.operation.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    own.unwrap_or(target.settings.timeout)
+}
+
+/// The unpacked body, or nothing if it passes the limit.
+pub(super) async fn read(
+    response: &mut reqwest::Response,
+    limit: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// The root cause, which says the most and, unlike the outer errors, has no URL in it.
+pub(super) fn explain(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes =
+        std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}
+
+fn outgoing(request: Request, timeout: Duration) -> reqwest::Request {
+    let Request { method, url, mut headers, body, .. } = request;
+    let expects_body = matches!(method, Method::POST | Method::PUT | Method::PATCH);
+    if expects_body && body.as_ref().is_none_or(Vec::is_empty) {
+        // Some servers answer 411 without it.
+        headers.insert(header::CONTENT_LENGTH, 0.into());
+    }
+    let mut outgoing = reqwest::Request::new(method, url);
+    *outgoing.headers_mut() = headers;
+    *outgoing.body_mut() = body.map(Into::into);
+    *outgoing.timeout_mut() = Some(timeout);
+    outgoing
+}
+
+fn redirect_of(answer: &Answer, from: &Url) -> Option<Url> {
+    let is_redirect = matches!(answer.status.as_u16(), 301..=303 | 307 | 308);
+    let location = answer.headers.get(header::LOCATION).filter(|_| is_redirect)?;
+    let url = from.join(str::from_utf8(location.as_bytes()).ok()?).ok()?;
+    matches!(url.scheme(), "http" | "https").then_some(url)
+}

@@ -1,0 +1,132 @@
+//! The flags of `mcpgen serve`, for any program that serves or calls tools.
+
+use std::time::Duration;
+
+use axum::http::HeaderName;
+use tracing::level_filters::LevelFilter;
+
+use super::{Http, Mode, Server, process};
+use crate::Error;
+use crate::runtime::Builder;
+
+/// The flags of anything that calls an API. Use it with `#[command(flatten)]`.
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Calling the API", about = None, long_about = None)]
+pub struct ApiArgs {
+    /// Send calls here, in place of every server of the spec
+    #[arg(long, value_name = "URL")]
+    pub(crate) base_url: Option<String>,
+    /// Add a header to every request; ${VAR} in its value is read from the environment
+    #[arg(long = "header", short = 'H', value_name = "'NAME: VALUE'")]
+    pub(crate) headers: Vec<String>,
+    /// Call without the credentials that the spec asks for
+    #[arg(long)]
+    pub(crate) anonymous: bool,
+    /// How long one request may take [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// How often to repeat a failed request, where that is safe [default: 3]
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+    /// Cut a result at this many characters [default: 40000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(100..))]
+    max_result_chars: Option<u32>,
+    /// Refuse a reply that unpacks to more than this [default: 64 MiB]
+    #[arg(long, value_name = "N")]
+    max_reply_bytes: Option<usize>,
+}
+
+/// The flags of a server. Use it with `#[command(flatten)]`.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Serving", about = None, long_about = None)]
+pub struct ServeArgs {
+    /// How to list the tools
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+    /// Serve Streamable HTTP in place of stdio; a port alone is on loopback
+    #[arg(long, value_name = "ADDR")]
+    http: Option<String>,
+    /// A proxy decides who may call, so MCPGEN_HTTP_TOKEN is not needed beyond loopback
+    #[arg(long, requires = "http")]
+    behind_proxy: bool,
+    /// Admit requests with this Host
+    #[arg(long, value_name = "HOST", requires = "http")]
+    allow_host: Vec<String>,
+    /// Admit requests with this Origin
+    #[arg(long, value_name = "ORIGIN", requires = "http")]
+    allow_origin: Vec<String>,
+    /// Take each caller's own API credential from this request header
+    #[arg(long, value_name = "NAME", requires = "http")]
+    credential_header: Option<HeaderName>,
+    /// What to log on stderr: off, error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", env = "MCPGEN_LOG", default_value = "info")]
+    log_level: LevelFilter,
+    #[command(flatten)]
+    pub(crate) api: ApiArgs,
+}
+
+impl ApiArgs {
+    /// Puts the flags that were given into a runtime's settings.
+    pub fn apply(&self, mut builder: Builder) -> Result<Builder, Error> {
+        for header in &self.headers {
+            // The text stays out of the message, as it may be a secret.
+            let malformed = || Error::Usage("--header takes 'Name: value', with a colon".into());
+            let (name, value) = header.split_once(':').ok_or_else(malformed)?;
+            builder = builder.header(name.trim(), value.trim());
+        }
+        builder = self.base_url.iter().fold(builder, Builder::base_url);
+        builder = self.anonymous.then_some(true).into_iter().fold(builder, Builder::anonymous);
+        builder = self.timeout.into_iter().fold(builder, Builder::timeout);
+        builder = self.retries.into_iter().fold(builder, Builder::retries);
+        builder = self.max_reply_bytes.into_iter().fold(builder, Builder::max_reply_bytes);
+        Ok(self
+            .max_result_chars
+            .map(|n| n as usize)
+            .into_iter()
+            .fold(builder, Builder::result_budget))
+    }
+}
+
+impl ServeArgs {
+    /// Serves the tools as the flags say, until the client leaves or a signal comes.
+    ///
+    /// It starts an async runtime of its own, so call it from a plain `main`.
+    pub fn run(&self, builder: Builder) -> Result<(), Error> {
+        self.serve(&self.server(builder)?)
+    }
+
+    /// The first half of [`run`](Self::run). It fails if a service lacks its credentials.
+    pub fn server(&self, builder: Builder) -> Result<Server, Error> {
+        let mut builder = self.api.apply(builder)?;
+        if self.credential_header.is_some() {
+            builder = builder.per_caller_credentials(true);
+        }
+        let runtime = builder.build()?;
+        runtime.check_credentials()?;
+        process::start_log(self.log_level);
+        Ok(Server::new(runtime).mode(self.mode))
+    }
+
+    /// The second half of [`run`](Self::run).
+    pub fn serve(&self, server: &Server) -> Result<(), Error> {
+        let configure = |http: Http| {
+            (self.credential_header.iter().cloned().fold(http, Http::credential_header))
+                .behind_proxy(self.behind_proxy)
+                .allow_hosts(self.allow_host.clone())
+                .allow_origins(self.allow_origin.clone())
+        };
+        process::serve(server, self.http.as_deref().map(Http::bind).transpose()?.map(configure))
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds < 1e9);
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
+}
+
+/// Leaves out the headers, which may hold secrets.
+impl std::fmt::Debug for ApiArgs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ApiArgs").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,122 @@
+//! Answers MCP requests. It keeps nothing from one request to the next.
+
+use std::time::Instant;
+
+use axum::http::HeaderMap;
+use axum::http::request::Parts;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tracing::Instrument;
+
+use super::Server;
+use super::http::CallerCredential;
+use crate::runtime::{Call, Content, ToolResult, random};
+
+pub(super) struct Handler(pub(super) Server);
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let options = &self.0.options;
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        if let Some(tools) = &mut capabilities.tools {
+            tools.list_changed = options.reloads.then_some(true);
+        }
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new(&options.name, &options.version))
+            .with_instructions(self.0.offer().catalog(options).instructions())
+    }
+
+    /// All in one page, since some clients read no second.
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.0.offer().tools(&self.0.options).to_vec()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (offer, name) = (self.0.offer(), request.name);
+        let http = context.extensions.get::<Parts>();
+        let mut call = Call::new(&*name, request.arguments.unwrap_or_default());
+        if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
+            call = call.with_credential(secret);
+        }
+        let Some(running) = offer.catalog(&self.0.options).call(call) else {
+            return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
+        };
+        let id = http
+            .and_then(|http| given_id(&http.headers))
+            .unwrap_or_else(|| format!("{:016x}", random()));
+        // At the highest level, so that the id is there whatever the level of the log.
+        let span = tracing::error_span!("call", request_id = id, tool = &*name);
+        let started = Instant::now();
+        let result = context.ct.run_until_cancelled(running).instrument(span.clone()).await;
+        span.in_scope(|| log(result.as_ref(), started));
+        let result =
+            result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+        Ok(to_mcp(result).into())
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    /// How a client of MCP 2026-07-28 hears of a reload.
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut reloads = self.0.offer.subscribe();
+        loop {
+            tokio::select! {
+                Ok(()) = reloads.changed() => drop(context.sink().notify_tool_list_changed().await),
+                () = context.cancelled() => return Ok(()),
+                () = self.0.stopping.cancelled() => return Ok(()),
+            }
+        }
+    }
+}
+
+/// The id that a proxy gave the request, so that its log and ours can be joined.
+fn given_id(headers: &HeaderMap) -> Option<String> {
+    let id = headers.get("x-request-id")?.to_str().ok()?;
+    (1..=128).contains(&id.len()).then(|| id.to_owned())
+}
+
+/// Arguments and replies are the user's data, and stay out of the log.
+fn log(result: Option<&ToolResult>, started: Instant) {
+    let ms = started.elapsed().as_millis() as u64;
+    match result {
+        None => tracing::info!(ms, "cancelled"),
+        Some(result) if !result.is_error => tracing::info!(ms, "answered"),
+        Some(result) => {
+            let text: serde_json::Value =
+                serde_json::from_str(&result.to_text()).unwrap_or_default();
+            let (category, status) =
+                (text["error"]["category"].as_str(), text["error"]["status"].as_u64());
+            let is_ours = status.is_none() && category != Some("user");
+            let reason = text["error"]["message"].as_str().filter(|_| is_ours);
+            tracing::warn!(ms, category, status, reason, "failed");
+        }
+    }
+}
+
+fn to_mcp(result: ToolResult) -> CallToolResult {
+    let block =
+        |content: Content| match content {
+            Content::Text(text) => ContentBlock::text(text),
+            other => (serde_json::to_value(other).and_then(serde_json::from_value)).unwrap_or_else(
+                |error| ContentBlock::text(format!("a block of this result is invalid: {error}")),
+            ),
+        };
+    let mut converted = CallToolResult::success(result.content.into_iter().map(block).collect());
+    converted.is_error = Some(result.is_error);
+    converted.structured_content = result.structured_content;
+    converted
+}

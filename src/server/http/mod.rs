@@ -1,0 +1,173 @@
+//! Serves Streamable HTTP, with no sessions, so that any replica can answer any request.
+
+mod guard;
+mod listener;
+
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::{HeaderName, StatusCode, header};
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::{Value, json};
+
+pub(super) use self::guard::CallerCredential;
+use self::guard::{Guard, TOKEN_VARIABLE};
+use self::listener::ClosingListener;
+use super::{Handler, Server};
+use crate::Error;
+
+/// As on stdio: room for a file of 12 MiB as base64.
+const MAX_REQUEST_BYTES: usize = 16 << 20;
+/// After a stop, open connections are still served for this long. A proxy cannot tell a request
+/// that met a closing connection from one that was acted on, so it could not send it elsewhere.
+const LINGER: Duration = Duration::from_secs(1);
+
+/// Where a server listens, and whom it lets in.
+#[derive(Debug)]
+#[must_use]
+pub struct Http {
+    listener: TcpListener,
+    address: SocketAddr,
+    guard: Guard,
+    behind_proxy: bool,
+    hosts: Vec<String>,
+    origins: Vec<String>,
+}
+
+impl Http {
+    /// Takes an address such as `127.0.0.1:8080`. A port alone is on loopback, and 0 is any port.
+    pub fn bind(address: &str) -> Result<Self, Error> {
+        let port = address.trim_start_matches(':').parse::<u16>();
+        let full = port.map_or_else(|_| address.to_owned(), |port| format!("127.0.0.1:{port}"));
+        let candidates: Vec<SocketAddr> = (full.to_socket_addrs())
+            .map_err(|error| {
+                Error::Usage(format!("`{address}` is not a port or HOST:PORT: {error}"))
+            })?
+            .collect();
+        let failed = |error| Error::Failed(format!("cannot listen on {full}: {error}"));
+        let listener = TcpListener::bind(&*candidates).map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?;
+        let (guard, hosts, origins) = Default::default();
+        Ok(Self { listener, address, guard, behind_proxy: false, hosts, origins })
+    }
+
+    /// The address that was bound.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The bearer token that callers must send, in place of that in `MCPGEN_HTTP_TOKEN`.
+    pub fn token(mut self, token: impl Into<String>) -> Self {
+        self.guard.environment.set(TOKEN_VARIABLE.into(), token.into());
+        self
+    }
+
+    /// Whether a proxy decides who may call, so that no token is needed beyond loopback.
+    pub fn behind_proxy(mut self, behind_proxy: bool) -> Self {
+        self.behind_proxy = behind_proxy;
+        self
+    }
+
+    /// Admits these values of `Host`, each a name with or without a port.
+    pub fn allow_hosts(mut self, hosts: impl IntoIterator<Item = String>) -> Self {
+        self.hosts.extend(hosts);
+        self
+    }
+
+    /// Admits these values of `Origin`, each such as `https://app.example.com`.
+    pub fn allow_origins(mut self, origins: impl IntoIterator<Item = String>) -> Self {
+        self.origins.extend(origins);
+        self
+    }
+
+    /// Takes each caller's API credential from this header, which cannot be `Authorization`.
+    pub fn credential_header(mut self, name: HeaderName) -> Self {
+        self.guard.credential_header = Some(name);
+        self
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        if self.guard.credential_header == Some(header::AUTHORIZATION) {
+            let why = "a caller's `Authorization` is for this server and never goes to the API";
+            return Err(Error::Usage(format!("{why}; name another header, such as X-Api-Token")));
+        }
+        let has_token = self.guard.token().map_err(|error| Error::Usage(error.message))?.is_some();
+        if has_token || self.behind_proxy || self.address.ip().is_loopback() {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "anyone who reaches {} could use the API's credentials; set {TOKEN_VARIABLE} to a \
+             token that callers must send, or pass --behind-proxy if a proxy guards the address",
+            self.address
+        )))
+    }
+
+    fn config(&self) -> Result<StreamableHttpServerConfig, Error> {
+        let origins = self.origins.iter().map(|origin| with_port(origin));
+        let mut origins = origins.collect::<Result<Vec<_>, _>>()?;
+        // With none, any host is admitted: beyond loopback, the token or the proxy is the guard.
+        let mut hosts = self.hosts.clone();
+        if self.address.ip().is_loopback() {
+            let own = ["localhost", "127.0.0.1", "[::1]"];
+            hosts.extend(own.map(String::from).into_iter().chain([self.address.to_string()]));
+            origins.extend(own.map(|host| format!("http://{host}:*")));
+        }
+        Ok(StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(MAX_REQUEST_BYTES)
+            .with_allowed_hosts(hosts)
+            .with_allowed_origins(origins)
+            .enforce_origin_validation())
+    }
+}
+
+pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
+    http.check()?;
+    let (handler, sessions) = (server.clone(), Arc::new(NeverSessionManager::default()));
+    let mcp =
+        StreamableHttpService::new(move || Ok(Handler(handler.clone())), sessions, http.config()?);
+    let router = Router::new()
+        .route_service("/mcp", mcp)
+        .route_layer(middleware::from_fn_with_state(Arc::new(http.guard), guard::admit))
+        .route("/health", get(health))
+        .layer(middleware::map_response_with_state(
+            server.stopping.clone(),
+            listener::close_when_stopping,
+        ))
+        .with_state(server.clone());
+
+    let failed = |error| Error::Failed(format!("cannot serve on {}: {error}", http.address));
+    let listener = ClosingListener::new(http.listener, server.stopping.clone()).map_err(failed)?;
+    let url = format!("http://{}/mcp", http.address);
+    tracing::info!(url, tools = server.offer().tool_count(), "serving over HTTP");
+    let stopping = server.stopping.clone();
+    let lingered = async move {
+        stopping.cancelled().await;
+        tokio::time::sleep(LINGER).await;
+    };
+    axum::serve(listener, router).with_graceful_shutdown(lingered).await.map_err(failed)
+}
+
+async fn health(State(server): State<Server>) -> (StatusCode, Json<Value>) {
+    let (code, status) = match server.stopping.is_cancelled() {
+        true => (StatusCode::SERVICE_UNAVAILABLE, "stopping"),
+        false => (StatusCode::OK, "ok"),
+    };
+    (code, Json(json!({ "status": status, "tools": server.offer().tool_count() })))
+}
+
+/// rmcp reads an origin without a port as one with any.
+fn with_port(origin: &str) -> Result<String, Error> {
+    let parts = url::Url::parse(origin).ok().and_then(|url| {
+        Some(format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port_or_known_default()?))
+    });
+    parts.ok_or_else(|| {
+        Error::Usage(format!("`{origin}` is not an origin such as https://app.example.com"))
+    })
+}

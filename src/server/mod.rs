@@ -1,0 +1,137 @@
+//! Speaks MCP for a [`Runtime`], over stdio or Streamable HTTP.
+//!
+//! A program with the flags of `mcpgen serve` needs only [`ServeArgs`]. [`Server`] is for one
+//! that has its own async runtime, logging and signals.
+
+mod args;
+mod handler;
+mod http;
+mod modes;
+mod process;
+mod stdio;
+
+use std::sync::{Arc, OnceLock};
+
+use rmcp::model::Tool;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+pub use self::args::{ApiArgs, ServeArgs};
+use self::handler::Handler;
+pub use self::http::Http;
+use self::modes::Catalog;
+pub use self::modes::Mode;
+#[cfg(feature = "cli")]
+pub(crate) use self::process::block_on;
+use crate::runtime::Runtime;
+use crate::{Compiled, Error};
+
+/// An MCP server. Its clones serve the same tools, and stop together.
+#[derive(Clone)]
+pub struct Server {
+    options: Arc<Options>,
+    offer: watch::Sender<Arc<Offer>>,
+    stopping: CancellationToken,
+}
+
+#[derive(Clone)]
+struct Options {
+    name: String,
+    version: String,
+    mode: Mode,
+    /// Whether clients are told that the tools may change.
+    reloads: bool,
+}
+
+/// The tools until the next reload. Nothing is made of them before a client asks.
+struct Offer {
+    runtime: Runtime,
+    catalog: OnceLock<Box<dyn Catalog>>,
+    tools: OnceLock<Vec<Tool>>,
+}
+
+impl Server {
+    /// A server for the runtime's tools.
+    pub fn new(runtime: Runtime) -> Self {
+        let (name, version) = (env!("CARGO_PKG_NAME").into(), env!("CARGO_PKG_VERSION").into());
+        Self {
+            options: Arc::new(Options { name, version, mode: Mode::default(), reloads: false }),
+            offer: watch::Sender::new(Offer::new(runtime)),
+            stopping: CancellationToken::new(),
+        }
+    }
+
+    /// The name and version that clients are told.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
+        let options = Arc::make_mut(&mut self.options);
+        (options.name, options.version) = (name.into(), version.into());
+        self
+    }
+
+    /// How the tools are listed.
+    #[must_use]
+    pub fn mode(mut self, mode: Mode) -> Self {
+        Arc::make_mut(&mut self.options).mode = mode;
+        self
+    }
+
+    /// Whether clients are told to expect a [`reload`](Self::reload).
+    #[must_use]
+    pub fn reloads(mut self, reloads: bool) -> Self {
+        Arc::make_mut(&mut self.options).reloads = reloads;
+        self
+    }
+
+    /// Serves other tools from now on. Calls in flight finish, and on an error nothing changes.
+    pub fn reload(&self, compiled: impl Into<Arc<Compiled>>) -> Result<(), Error> {
+        let runtime = self.offer().runtime.with_tools(compiled)?;
+        self.offer.send_replace(Offer::new(runtime));
+        Ok(())
+    }
+
+    /// Takes no more calls. Serving ends once those in flight have been answered.
+    pub fn stop(&self) {
+        self.stopping.cancel();
+    }
+
+    /// Serves one client on stdin and stdout, until it leaves or [`stop`](Self::stop) is called.
+    pub async fn serve_stdio(&self) -> Result<(), Error> {
+        stdio::serve(self).await
+    }
+
+    /// Serves Streamable HTTP at `/mcp`, until [`stop`](Self::stop) is called.
+    pub async fn serve_http(&self, http: Http) -> Result<(), Error> {
+        http::serve(self, http).await
+    }
+
+    fn offer(&self) -> Arc<Offer> {
+        Arc::clone(&self.offer.borrow())
+    }
+}
+
+impl Offer {
+    fn new(runtime: Runtime) -> Arc<Self> {
+        Arc::new(Self { runtime, catalog: OnceLock::new(), tools: OnceLock::new() })
+    }
+
+    fn catalog(&self, options: &Options) -> &dyn Catalog {
+        &**self.catalog.get_or_init(|| modes::catalog(&self.runtime, options))
+    }
+
+    fn tools(&self, options: &Options) -> &[Tool] {
+        self.tools.get_or_init(|| self.catalog(options).tools())
+    }
+
+    fn tool_count(&self) -> usize {
+        let services = self.runtime.compiled().services().iter();
+        services.map(|service| service.operations.len()).sum::<usize>()
+            + self.runtime.custom_tools().len()
+    }
+}
+
+impl std::fmt::Debug for Server {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Server").field("name", &self.options.name).finish_non_exhaustive()
+    }
+}

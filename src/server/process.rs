@@ -1,0 +1,105 @@
+//! What a program does around a server: the async runtime, the log and the signals.
+
+use std::io;
+use std::time::Duration;
+
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::{Http, Server};
+use crate::Error;
+
+/// How long a stop waits for what is in flight.
+const GRACE: Duration = Duration::from_secs(120);
+
+/// Writes JSON lines to stderr, unless the program has a log of its own already.
+pub(super) fn start_log(level: LevelFilter) {
+    // Below warnings, these log whole messages, with the arguments and headers in them.
+    let libraries = ["rmcp", "axum", "h2", "hyper", "hyper_util", "reqwest", "rustls"];
+    let quiet = libraries.map(|library| (library, level.min(LevelFilter::WARN)));
+    let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_span_list(false);
+    let _ = tracing_subscriber::registry()
+        .with(lines.with_target(false).with_writer(io::stderr))
+        .with(Targets::new().with_default(level).with_targets(quiet))
+        .try_init();
+}
+
+/// Serves until the client leaves, or a signal comes and the calls in flight are answered.
+pub(super) fn serve(server: &Server, http: Option<Http>) -> Result<(), Error> {
+    let serving = |http| async move {
+        let mut signals = Signals::new()
+            .map_err(|error| Error::Failed(format!("cannot catch signals: {error}")))?;
+        let stopped = async {
+            signals.next().await;
+            tracing::info!("stopping once the calls in flight are answered");
+            server.stop();
+            _ = tokio::time::timeout(GRACE, signals.next()).await;
+        };
+        let served = async {
+            match http {
+                Some(http) => server.serve_http(http).await,
+                None => server.serve_stdio().await,
+            }
+        };
+        tokio::select! {
+            outcome = served => outcome,
+            () = stopped => Err(Error::Failed("stopped before every call was answered".into())),
+        }
+    };
+    match http {
+        Some(_) => run(tokio::runtime::Builder::new_multi_thread(), serving(http)),
+        None => block_on(serving(http)),
+    }
+}
+
+/// Runs on this thread alone, which for one client costs far less than handing work around.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    run(tokio::runtime::Builder::new_current_thread(), work)
+}
+
+fn run<T>(
+    mut builder: tokio::runtime::Builder,
+    work: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    let runtime = builder.enable_all().build();
+    let runtime = runtime
+        .map_err(|error| Error::Failed(format!("cannot start the async runtime: {error}")))?;
+    let outcome = runtime.block_on(work);
+    // A read of stdin cannot be cancelled, and dropping the runtime would wait for it.
+    runtime.shutdown_background();
+    outcome
+}
+
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}
