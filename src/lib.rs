@@ -4,6 +4,8 @@
 mod compiled;
 mod config;
 mod diagnostic;
+#[cfg(any(feature = "compiler", feature = "server"))]
+mod discovery;
 mod error;
 pub mod graph;
 pub mod ir;
@@ -11,6 +13,8 @@ mod media;
 mod paging;
 mod pointer;
 mod schema;
+#[cfg(feature = "server")]
+mod search;
 mod stored;
 mod text;
 mod tool;

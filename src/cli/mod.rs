@@ -3,9 +3,11 @@
 mod call;
 mod diagnostics;
 mod generate;
+mod graph;
 mod list;
 mod print;
 mod scan;
+mod search;
 mod serve;
 mod show;
 mod source;
@@ -34,6 +36,8 @@ enum Command {
     Show(show::Args),
     Call(call::Args),
     Serve(serve::Args),
+    Search(search::Args),
+    Graph(graph::Args),
     /// Print the script that completes commands and flags in a shell
     #[command(
         after_help = "Example:\n  mcpgen completions bash > ~/.local/share/bash-completion/completions/mcpgen"
@@ -54,6 +58,8 @@ pub fn main() -> ExitCode {
         Command::Show(args) => show::run(args),
         Command::Call(args) => call::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Search(args) => search::run(args),
+        Command::Graph(args) => graph::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcpgen", &mut script);

@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use super::print::{self, BOLD, DIM, out};
 use super::source::Source;
+use crate::graph::Graph;
 use crate::ir::{Argument, Operation, Schemas, Service};
 use crate::tool::{self, Definition};
-use crate::{Detail, Error, text};
+use crate::{Compiled, Detail, Error, text};
 
 /// Show one tool: what it does, its arguments and an example
 #[derive(clap::Args)]
@@ -28,24 +29,31 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let compiled = args.source.load(Detail::Responses)?;
-    let (service, operation) = compiled.tool(&args.tool).ok_or_else(|| {
-        let near = text::nearest(&args.tool, compiled.tools().map(|(_, tool)| tool.name.as_str()));
-        let hint = near.map_or("`mcpgen list` names them all".into(), |near| {
-            format!("did you mean `{near}`?")
-        });
-        Error::Usage(format!("there is no tool `{}`; {hint}", args.tool))
-    })?;
+    let (service, operation) = find(&compiled, &args.tool)?;
     match &args.pointer {
         Some(pointer) => print::json(
             &tool::part(service, operation, pointer, service.budget).map_err(Error::Usage)?,
         ),
         None if args.json => print::json(&Definition::new(service, operation).with_meta()),
-        None => print_tool(service, operation),
+        None => print_tool(compiled.graph(), service, operation),
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_tool(service: &Service, operation: &Operation) {
+pub(super) fn find<'a>(
+    compiled: &'a Compiled,
+    name: &str,
+) -> Result<(&'a Service, &'a Operation), Error> {
+    compiled.tool(name).ok_or_else(|| {
+        let near = text::nearest(name, compiled.tools().map(|(_, tool)| tool.name.as_str()));
+        let hint = near.map_or("`mcpgen list` names them all".into(), |near| {
+            format!("did you mean `{near}`?")
+        });
+        Error::Usage(format!("there is no tool `{name}`; {hint}"))
+    })
+}
+
+fn print_tool(graph: &Graph, service: &Service, operation: &Operation) {
     out!(
         "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}\n\n{}",
         operation.name,
@@ -64,6 +72,16 @@ fn print_tool(service: &Service, operation: &Operation) {
     }
     for group in &operation.exclusive {
         out!("  Give at most one of {}.", group.join(", "));
+    }
+    let needs = graph.needs(&operation.name).filter(|need| !need.givers.is_empty());
+    let ids: Vec<_> =
+        needs.map(|need| [format!("  {}", need.via), need.givers.join(", ")]).collect();
+    if !ids.is_empty() {
+        out!("\n{BOLD}Ids come from{BOLD:#}");
+        print::table(&ids);
+    }
+    if let Some(requirements) = operation.requirements() {
+        out!("\n{BOLD}Requires{BOLD:#}\n  {requirements}");
     }
     if !operation.responses.is_empty() {
         out!("\n{BOLD}Replies{BOLD:#}");

@@ -33,6 +33,9 @@ pub(super) struct Shaping {
     /// Keep only the tools that change nothing
     #[arg(long)]
     pub(super) read_only: bool,
+    /// Keep only the tools of this profile of the config
+    #[arg(long, value_name = "NAME")]
+    pub(super) profile: Option<String>,
     /// Let a $ref lead here too, beside the input's own folder or origin
     #[arg(long, value_name = "PATH_OR_URL")]
     pub(super) allow_ref: Vec<PathBuf>,
@@ -65,6 +68,7 @@ impl Source {
         config.exclude.extend_from_slice(&flags.exclude);
         config.allow_refs.extend_from_slice(&flags.allow_ref);
         config.read_only |= flags.read_only;
+        config.profile = flags.profile.clone().or(config.profile.take());
         config.output_schema |= flags.output_schema;
         config.max_name_length = flags.max_name_length.or(config.max_name_length);
         config.max_schema_bytes = flags.max_schema_bytes.or(config.max_schema_bytes);

@@ -128,6 +128,11 @@ impl Compiler {
         compiled.services = shape::assemble(specs);
         shape::configure(&mut compiled.services, &self.config, &mut compiled.diagnostics);
         let stored = self.stored_services(&inputs, &mut compiled)?;
+        shape::requirements::assign(
+            &mut compiled.services,
+            &self.config,
+            &mut compiled.diagnostics,
+        );
         shape::filter(&mut compiled.services, &self.config, &mut compiled.diagnostics);
         self.finish(&mut compiled, stored);
 

@@ -9,7 +9,8 @@ use wildmatch::WildMatch;
 use crate::ir::Operation;
 
 /// Keeps what any of `include` matches, or all if there is none, less what any of `exclude` does.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Filter {
     pub(crate) include: Vec<Selector>,
     pub(crate) exclude: Vec<Selector>,

@@ -29,6 +29,11 @@ pub struct Config {
     pub(crate) max_schema_bytes: Option<usize>,
     pub(crate) max_schema_depth: Option<usize>,
     pub(crate) services: Map<ServiceConfig>,
+    /// Named filters, and the one that is applied on top of the others.
+    pub(crate) profiles: Map<Filter>,
+    pub(crate) profile: Option<String>,
+    pub(crate) requirements: Vec<RequirementConfig>,
+    pub(crate) synonyms: Map<Vec<String>>,
     /// The file that this was read from.
     #[serde(skip)]
     pub(crate) path: Option<PathBuf>,
@@ -64,6 +69,18 @@ pub(crate) struct ToolConfig {
     pub(crate) pin: Map<Value>,
     pub(crate) read_only: Option<bool>,
     pub(crate) timeout: Option<f64>,
+}
+
+/// What some tools require, where their spec does not say.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RequirementConfig {
+    pub(crate) tools: Vec<Selector>,
+    pub(crate) tier: Option<String>,
+    #[serde(default)]
+    pub(crate) addons: Vec<String>,
+    #[serde(default)]
+    pub(crate) scopes: Vec<String>,
 }
 
 /// A user's minijinja template, and the file that it gives.
@@ -160,6 +177,14 @@ impl Config {
             if value.is_some_and(|value| !(least..=most).contains(&value)) {
                 return refuse(&[key], &format!("from {least} to {most}"));
             }
+        }
+        if let Some(name) = self.profile.as_ref().filter(|name| !self.profiles.contains_key(*name))
+        {
+            let known = text::nearest(name, self.profiles.keys().map(String::as_str));
+            let help = known.map_or(format!("add [profiles.{name}] to the config"), |near| {
+                format!("did you mean `{near}`?")
+            });
+            return Err(Error::Usage(format!("there is no profile `{name}`; {help}")));
         }
         let is_bad_timeout = |seconds: Option<f64>| {
             seconds.is_some_and(|seconds| !(seconds > 0.0 && seconds <= 86_400.0))

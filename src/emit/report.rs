@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::markdown::{code, escape, prose};
 use super::{Emitter, Files};
+use crate::discovery::cost::Costs;
 use crate::ir::{FORMAT_VERSION, Operation, Service, Variable};
 use crate::{Compiled, Diagnostic};
 
@@ -28,6 +29,7 @@ impl Emitter for Report {
 struct Facts<'a> {
     format_version: u32,
     totals: Totals,
+    modes: Costs,
     diagnostics: &'a [Diagnostic],
     services: Vec<ServiceFacts<'a>>,
 }
@@ -75,6 +77,7 @@ impl<'a> Facts<'a> {
         Self {
             format_version: FORMAT_VERSION,
             totals: Totals::of(compiled),
+            modes: Costs::of(compiled),
             diagnostics: compiled.diagnostics(),
             services: compiled.services().iter().map(ServiceFacts::of).collect(),
         }
@@ -132,6 +135,7 @@ impl<'a> ToolFacts<'a> {
 impl fmt::Display for Facts<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "# Report\n\n{}", self.totals)?;
+        writeln!(f, "## What the list of tools costs\n\n{}", self.modes)?;
         write_diagnostics(f, self.diagnostics)?;
         self.services.iter().try_for_each(|service| write!(f, "\n{service}"))
     }

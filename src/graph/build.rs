@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::needs;
 use super::nouns::Nouns;
-use super::paths::{Tool, Tree};
+use super::paths::Tool;
 use super::resources::Api;
-use super::words::{is_noise, noun_key, singular, spelt_out};
+use super::words::{is_noise, name_words, noun_key, singular};
 use super::{Action, Edge, EdgeKind, Graph, Member, Resource, Use};
 use crate::ir::Service;
 use crate::text::snake_case;
@@ -22,6 +22,8 @@ struct Part {
     resources: Vec<Resource>,
     edges: Vec<(usize, usize, Edge)>,
     members: Vec<(String, Member)>,
+    /// Each search of the whole API, after its service.
+    searches: Vec<(String, String)>,
 }
 
 impl Graph {
@@ -51,6 +53,9 @@ impl Graph {
         for (from, to, edge) in part.edges.into_iter().rev() {
             self.inner.add_edge(NodeIndex::new(from + offset), NodeIndex::new(to + offset), edge);
         }
+        for (service, tool) in part.searches {
+            self.searches.entry(service).or_default().push(tool);
+        }
         self.members.reserve(part.members.len());
         for (name, mut member) in part.members {
             member.resource += offset;
@@ -62,7 +67,7 @@ impl Graph {
 
 impl Part {
     fn new(services: &[&Service]) -> Self {
-        let api = Api::new(Tree::new(services));
+        let api = Api::new(services);
         let nouns = Nouns::new(&api);
         let mut uses: Vec<_> =
             api.tree.tools.par_iter().map(|tool| needs::of_tool(&api, &nouns, tool)).collect();
@@ -78,7 +83,10 @@ impl Part {
                 (tool.operation.name.clone(), Member { resource, action, uses })
             })
             .collect();
-        Self { resources, edges, members }
+        let searches = finders.searches.iter().map(|&(tool, _)| &api.tree.tools[tool]);
+        let searches =
+            searches.map(|tool| (tool.service.name.clone(), tool.operation.name.clone()));
+        Self { resources, edges, members, searches: searches.collect() }
     }
 }
 
@@ -122,6 +130,16 @@ fn edges(api: &Api<'_>, from: usize, uses: &[Vec<Use>]) -> Vec<(usize, usize, Ed
     if !is_made {
         makers.clone_from(all);
     }
+    // A view such as `/pods/{name}/status` takes the parent's body, and is not what needs its ids.
+    let parent = api.owners[api.tree.nodes[api.resources[from].node].parent].filter(|_| !is_made);
+    let parents = parent
+        .into_iter()
+        .flat_map(|parent| api.tools(parent, Action::Create))
+        .flat_map(|tool| &uses[tool]);
+    let inherited: Vec<_> = parents
+        .filter(|used| used.kind != EdgeKind::Parent && used.via.contains('.'))
+        .map(|used| &used.via)
+        .collect();
     let mut found = IndexMap::<usize, Edge>::new();
     for &tool in makers.iter().chain(all) {
         let writes = !api.tree.tools[tool].operation.hints.read_only;
@@ -132,7 +150,11 @@ fn edges(api: &Api<'_>, from: usize, uses: &[Vec<Use>]) -> Vec<(usize, usize, Ed
                 || used.kind == EdgeKind::Link
                 || used.required && (!is_made || used.kind == EdgeKind::Parent)
         };
-        for used in uses[tool].iter().filter(|used| used.resource != from).filter(counts) {
+        for used in uses[tool]
+            .iter()
+            .filter(|used| used.resource != from && !inherited.contains(&&used.via))
+            .filter(counts)
+        {
             found.entry(used.resource).or_insert_with(|| {
                 let insists = |&maker: &usize| {
                     uses[maker].iter().any(|it| it.resource == used.resource && it.required)
@@ -171,7 +193,7 @@ impl<'a> Finders<'a> {
                 && finders.is_at_top(tool.node)
                 && finders.searches.len() < MAX_GIVERS
             {
-                let nouns = spelt_out(&tool.operation.description)
+                let nouns = name_words(&tool.operation.description)
                     .into_iter()
                     .map(|word| noun_key(&[word]));
                 finders.searches.push((index, nouns.collect()));

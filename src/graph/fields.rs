@@ -2,7 +2,7 @@
 
 use super::EdgeKind;
 use super::nouns::{Evidence, MAX_WORDS, Nouns, Viewpoint};
-use super::words::{is_among, spelt_out, words};
+use super::words::{is_among, name_words, words};
 use crate::ir::Resolved;
 use crate::ir::Types;
 use crate::text::first_sentence;
@@ -14,9 +14,13 @@ const ID_WORDS: &[&str] =
 /// Endings that do so only if the resource's path parameter ends alike.
 const KEY_WORDS: &[&str] = &["name", "number", "slug", "key", "sha", "code"];
 
-/// Words around the noun in the name of a declared reference.
-const FILLERS: &[&str] =
-    &["ref", "refs", "reference", "references", "object", "objects", "obj", "list", "type"];
+const REFERENCE_WORDS: &[&str] = &["ref", "refs", "reference", "references"];
+
+/// Words that end a noun phrase in a description.
+const NOUN_ENDS: &[&str] = &[
+    "to", "that", "which", "whose", "this", "for", "from", "in", "on", "of", "with", "or", "if",
+    "you", "object", "being", "used",
+];
 
 /// Nouns that name a plain value far more often than a resource.
 const VALUE_WORDS: &[&str] = &[
@@ -26,7 +30,6 @@ const VALUE_WORDS: &[&str] = &[
     "code",
     "comment",
     "config",
-    "configuration",
     "content",
     "country",
     "currency",
@@ -94,17 +97,25 @@ pub(super) struct Field<'a> {
 impl Field<'_> {
     /// The resource that the field refers to, for a tool at `node`.
     pub(super) fn target(&self, nouns: &Nouns<'_>, node: usize) -> Option<(usize, EdgeKind)> {
-        let context = [self.holder, first_sentence(self.description)];
-        let from = |evidence| Viewpoint { node, evidence, known_by: None, context };
-        match &self.schema.details().refers_to {
-            Some(kind) => {
-                Some((self.declared(kind, nouns, &from(Evidence::Declared))?, EdgeKind::Reference))
-            }
-            None if self.could_be_id() => {
-                Some((self.named(nouns, from(Evidence::Id))?, EdgeKind::Id))
-            }
-            None => None,
-        }
+        let (kind, evidence) = match &self.schema.details().refers_to {
+            Some(_) => (EdgeKind::Reference, Evidence::Declared),
+            None if self.could_be_id() => (EdgeKind::Id, Evidence::Id),
+            None => return None,
+        };
+        let context = [self.holder, self.lead()];
+        let is_number = kind == EdgeKind::Id && !self.schema.types.has(Types::STRING);
+        let from = Viewpoint { node, evidence, known_by: None, is_number, context };
+        let target = match self.schema.details().refers_to.as_deref() {
+            Some("") => self.declared(nouns, &from),
+            Some(kind) => nouns.resolve(&name_words(kind), &from),
+            None => self.named(nouns, &from),
+        };
+        Some((target?, kind))
+    }
+
+    /// The opening of the description, which says what the value is.
+    fn lead(&self) -> &str {
+        first_sentence(&self.description[..self.description.floor_char_boundary(120)])
     }
 
     fn could_be_id(&self) -> bool {
@@ -118,98 +129,111 @@ impl Field<'_> {
     }
 
     /// A reference refers to something, so any noun in or around its name will do.
-    fn declared(&self, kind: &str, nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
-        if !kind.is_empty() {
-            return nouns.resolve(&spelt_out(kind), from);
-        }
-        let telling = |text| {
-            let mut all = spelt_out(text);
-            all.retain(|word| !is_among(word, FILLERS));
-            all
-        };
-        let name = telling(self.name);
-        let mut texts = vec![name.clone()];
-        // Next to a name that says something else, the words around it are about something else.
-        if name.is_empty() {
-            texts.extend([from.context[1], self.holder, self.parent].map(telling));
-        }
-        texts.iter().find_map(|text| {
-            let lengths = (1..=MAX_WORDS.min(text.len())).rev();
+    fn declared(&self, nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
+        let anywhere = |text: &str, least: usize| {
+            let text = name_words(text);
+            let lengths = (least..=MAX_WORDS.min(text.len())).rev();
             lengths
                 .flat_map(|length| text.windows(length).rev())
                 .find_map(|noun| nouns.resolve(noun, from))
-        })
+        };
+        let name = without_fillers(self.name);
+        if name.is_empty() {
+            return [self.lead(), self.holder, self.parent]
+                .into_iter()
+                .find_map(|text| anywhere(text, 1));
+        }
+        by_tail(&name, nouns, from)
+            .or_else(|| anywhere(self.lead(), 2))
+            .or_else(|| anywhere(self.name, 2))
     }
 
-    fn named(&self, nouns: &Nouns<'_>, from: Viewpoint<'_>) -> Option<usize> {
-        let name = spelt_out(self.name);
+    fn named(&self, nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
+        let name = name_words(self.name);
+        let by_parent = || nouns.resolve(&without_fillers(self.parent), from);
+        match name.as_slice() {
+            [only] if is_among(only, &["id", "ids"]) => {
+                by_parent().or_else(|| self.described(nouns, from))
+            }
+            [only] if only == "name" => self.is_in_reference().then(by_parent)?,
+            [head @ .., _, last] if is_among(last, ID_WORDS) => {
+                by_tail(&name[..=head.len()], nouns, from)
+            }
+            _ => self.by_whole_name(&name, nouns, from).or_else(|| self.by_key(&name, nouns, from)),
+        }
+    }
+
+    /// As `customer`, or `default_source` where the description calls it an id.
+    fn by_whole_name(
+        &self,
+        name: &[String],
+        nouns: &Nouns<'_>,
+        from: &Viewpoint<'_>,
+    ) -> Option<usize> {
+        let plainly = Viewpoint { evidence: Evidence::Name, ..*from };
+        let is_named = !is_value_word(name);
+        if words(self.lead()).take(8).any(is_id_word) {
+            let by_name = || by_tail(name, nouns, if name.len() > 1 { from } else { &plainly });
+            return is_named.then(by_name).flatten().or_else(|| self.described(nouns, from));
+        }
+        let is_count =
+            from.is_number && self.name.ends_with('s') && self.lead().contains("umber of");
+        (is_named && !is_count && self.depth <= 2 && self.parent != "metadata")
+            .then(|| nouns.resolve(name, &plainly))?
+    }
+
+    /// As `secret_name`, where secrets are at `/secrets/{name}`.
+    fn by_key(&self, name: &[String], nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
         let (last, head) = name.split_last()?;
-        let is_reference = || {
-            words(self.parent)
-                .last()
-                .is_some_and(|word| is_among(word, &["ref", "refs", "reference"]))
-        };
-        if head.is_empty() && (is_among(last, &["id", "ids"]) || last == "name" && is_reference()) {
-            let mut parent = spelt_out(self.parent);
-            parent.retain(|word| !is_among(word, FILLERS));
-            return nouns.resolve(&parent, &from).or_else(|| self.described(nouns, &from));
-        }
-        if !head.is_empty() && is_among(last, ID_WORDS) {
-            return by_tail(head, nouns, &from);
-        }
-        let by_whole_name = if self.says_id() {
-            by_tail(&name, nouns, &from).or_else(|| self.described(nouns, &from))
-        } else if self.depth <= 1 && !is_value_word(&name) && !self.is_count(last) {
-            nouns.resolve(&name, &Viewpoint { evidence: Evidence::Name, ..from })
-        } else {
-            None
-        };
-        by_whole_name.or_else(|| {
-            let known_by =
-                KEY_WORDS.iter().find(|word| last.strip_suffix('s').unwrap_or(last) == **word)?;
-            let is_telling = !head.is_empty() && (!is_value_word(head) || head[0] == "secret");
-            is_telling
-                .then(|| nouns.resolve(head, &Viewpoint { known_by: Some(known_by), ..from }))?
-        })
+        let known_by =
+            KEY_WORDS.iter().find(|word| last.strip_suffix('s').unwrap_or(last) == **word)?;
+        let evidence = if head.len() > 1 { Evidence::Id } else { Evidence::Name };
+        let from = Viewpoint { known_by: Some(known_by), evidence, ..*from };
+        let parent = name_words(self.parent);
+        let noun = if parent.ends_with(head) { &parent } else { head };
+        let is_telling = !head.is_empty() && (!is_value_word(head) || head[0] == "secret");
+        is_telling.then(|| nouns.resolve(noun, &from).or_else(|| nouns.resolve(head, &from)))?
     }
 
-    /// Whether this is a number of things, as an integer named `seats`.
-    fn is_count(&self, last_word: &str) -> bool {
-        let is_number = !self.schema.types.has(Types::STRING);
-        is_number && last_word.ends_with('s') && self.description.contains("umber of")
+    fn is_in_reference(&self) -> bool {
+        let is_marked =
+            words(self.parent).last().is_some_and(|word| is_among(word, REFERENCE_WORDS));
+        is_marked || self.depth > 0 && self.lead().contains("referen")
     }
 
-    /// Whether the description opens by calling the value an id.
-    fn says_id(&self) -> bool {
-        words(first_sentence(self.description)).take(8).any(is_id_word)
-    }
-
-    /// The noun of "ID of the account" or of "the account ID".
+    /// The noun of "the ID of a connected account" or of "the account ID".
     fn described(&self, nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
-        let text = spelt_out(first_sentence(self.description));
-        let at =
-            text.iter().take(12).position(|word| is_id_word(word)).filter(|_| self.depth == 0)?;
-        let (before, after) = (&text[..at], &text[at + 1..]);
-        let from = Viewpoint { evidence: Evidence::Name, ..*from };
-        if after.first().is_some_and(|word| word == "of") {
-            let noun = &after[after
-                .iter()
-                .position(|word| !is_among(word, &["of", "the", "a", "an", "existing"]))?..];
-            return (1..=noun.len().min(3))
-                .rev()
-                .find_map(|length| nouns.resolve(&noun[..length], &from));
-        }
-        by_tail(before, nouns, &from)
+        let text = name_words(Some(self.lead()).filter(|_| self.depth == 0)?);
+        let at = text.iter().position(|word| is_id_word(word))?;
+        let noun = match &text[at + 1..] {
+            [of, rest @ ..] if of == "of" => rest.split(|word| is_among(word, NOUN_ENDS)).next()?,
+            [next, ..] if next == "number" => return None,
+            _ => &text[..at],
+        };
+        by_tail(noun, nouns, &Viewpoint { evidence: Evidence::Name, ..*from })
     }
 }
 
 /// The resource named by the longest tail of a name, as `team` in `parent_team`.
 fn by_tail(name: &[String], nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
-    if name.iter().any(|word| is_among(word, FOREIGN_WORDS)) {
-        return nouns.resolve(name, from);
-    }
-    (name.len().saturating_sub(MAX_WORDS)..name.len())
-        .find_map(|start| nouns.resolve(&name[start..], from))
+    let is_foreign = from.evidence != Evidence::Declared
+        && name.iter().any(|word| is_among(word, FOREIGN_WORDS));
+    let starts = name.len().saturating_sub(MAX_WORDS)..if is_foreign { 1 } else { name.len() };
+    starts.into_iter().find_map(|start| match &name[start..] {
+        // An API has many kinds of key, and those that it manages are seldom the ones meant.
+        [word] if word == "key" => None,
+        // What was dropped may be all that tells: a `security_group` is not a `group`.
+        tail @ [_] if start > 0 && from.evidence == Evidence::Id => {
+            nouns.resolve(tail, &Viewpoint { evidence: Evidence::Name, ..*from })
+        }
+        tail => nouns.resolve(tail, from),
+    })
+}
+
+fn without_fillers(name: &str) -> Vec<String> {
+    let mut all = name_words(name);
+    all.retain(|word| !is_among(word, REFERENCE_WORDS) && !is_among(word, &["object", "obj"]));
+    all
 }
 
 fn is_id_word(word: &str) -> bool {
@@ -217,6 +241,8 @@ fn is_id_word(word: &str) -> bool {
 }
 
 fn is_value_word(name: &[String]) -> bool {
-    let is_listed = |word: &str| is_among(word, VALUE_WORDS);
-    matches!(name, [word] if is_listed(word) || word.strip_suffix('s').is_some_and(is_listed))
+    let [word] = name else { return false };
+    // One of these is a text, and several are the API's own.
+    is_among(word, &["label", "tag", "task"])
+        || [word, word.trim_end_matches('s')].iter().any(|it| is_among(it, VALUE_WORDS))
 }

@@ -23,6 +23,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use serde::Serialize;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::order::Step;
 use crate::ir::{Argument, Service};
 
 /// The resources of a run and the dependencies between them.
@@ -32,6 +34,8 @@ pub struct Graph {
     /// By tool name.
     members: HashMap<String, Member>,
     by_service: HashMap<String, Vec<usize>>,
+    /// By service, the tools that search its whole API.
+    searches: HashMap<String, Vec<String>>,
 }
 
 /// A kind of thing that an API manages, with the tools that act on it.
@@ -193,6 +197,11 @@ impl Graph {
                 }
             })
         })
+    }
+
+    /// The tools of a service that look up anything by name, such as `GET /search`.
+    pub(crate) fn searches(&self, service: &str) -> &[String] {
+        self.searches.get(service).map_or(&[], Vec::as_slice)
     }
 
     /// Hashes all that the graph says about a service's tools: their resources, edges and needs,

@@ -8,7 +8,7 @@ use super::fields::Field;
 use super::nouns::{Evidence, Nouns, Viewpoint};
 use super::paths::Tool;
 use super::resources::{Api, noun_words};
-use super::words::{is_among, noun_key, spelt_out};
+use super::words::{is_among, name_words, noun_key};
 use super::{Action, EdgeKind, Use};
 use crate::ir::{Argument, Place, Resolved, Schema, Schemas, Types};
 
@@ -35,7 +35,13 @@ fn in_path(api: &Api<'_>, nouns: &Nouns<'_>, tool: &Tool<'_>, argument: &Argumen
     if !tool.service.schemas.resolve(&argument.schema).values.is_empty() {
         return None;
     }
-    let from = Viewpoint { node, evidence: Evidence::Id, known_by: None, context: ["", ""] };
+    let from = Viewpoint {
+        node,
+        evidence: Evidence::Path,
+        known_by: None,
+        is_number: false,
+        context: ["", ""],
+    };
     let by_name = || {
         nouns.resolve(
             &parameter_noun(&argument.name),
@@ -69,7 +75,7 @@ fn names_segment(api: &Api<'_>, tool: &Tool<'_>, node: usize, name: &str) -> boo
 
 /// The noun of `team_slug` or `metadata.namespace`.
 fn parameter_noun(name: &str) -> Vec<String> {
-    let mut noun = spelt_out(name.rsplit('.').next().unwrap_or(name));
+    let mut noun = name_words(name.rsplit('.').next().unwrap_or(name));
     noun.pop_if(|last| is_among(last, &["id", "uuid", "name", "number", "slug", "key", "sid"]));
     noun
 }
@@ -126,6 +132,13 @@ fn in_value(
             let Visit { holder, description, depth, required, .. } = visit;
             let field = Field { name, parent: trail[parent].0, holder, description, depth, schema };
             let Some((resource, kind)) = field.target(nouns, tool.node) else { continue };
+            if kind == EdgeKind::Id
+                && depth > 0
+                && api.declares_references
+                && api.has_short_name(resource)
+            {
+                continue;
+            }
             let known = uses[first..].iter().position(|used| used.resource == resource);
             let found = || Use::new(argument, spell(&trail, visit.step), resource, kind, required);
             match known.map(|at| &mut uses[first + at]) {

@@ -1,12 +1,14 @@
 //! Picks the resource that a noun means, as seen from one place in the API.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
 use super::Action;
 use super::resources::{Api, MAX_NAMESAKES, noun_words};
-use super::words::{is_noise, noun_key, spelt_out};
+use super::words::{is_noise, name_words, noun_key};
+use crate::ir::Types;
 
 /// The resources that can be referred to, by their names and the tails of their names.
 pub(super) struct Nouns<'a> {
@@ -31,10 +33,12 @@ struct Profile {
     qualifiers: Vec<usize>,
     /// The last word of its path parameter, such as `id` or `name`.
     known_by: String,
+    /// Whether its path parameter can only be text.
+    has_text_ids: bool,
 }
 
 /// How sure it is that a value refers to some resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Evidence {
     /// It only shares a name with one.
     Name,
@@ -42,6 +46,8 @@ pub(super) enum Evidence {
     Id,
     /// Its schema is that of a reference.
     Declared,
+    /// It follows the noun in a path.
+    Path,
 }
 
 /// The place that a noun is used at.
@@ -50,6 +56,8 @@ pub(super) struct Viewpoint<'a> {
     pub(super) evidence: Evidence,
     /// The word that the resource's own parameter must end in, as `name` for `secret_name`.
     pub(super) known_by: Option<&'a str>,
+    /// Whether the value can only be a number.
+    pub(super) is_number: bool,
     /// Text around the noun, which may hold the words that it leaves out.
     pub(super) context: [&'a str; 2],
 }
@@ -62,14 +70,14 @@ impl<'a> Nouns<'a> {
         for (resource, profile) in profiles.iter().enumerate().filter(|(_, it)| it.weight > 0) {
             let name = noun_words(api.tree.nodes[api.resources[resource].node].label);
             for start in name.len().saturating_sub(MAX_WORDS)..name.len() {
-                let left_out = name[..start].iter().map(key_of).collect();
+                let left_out = name[..start].chunks(1).map(noun_key).collect();
                 by_noun
                     .entry(noun_key(&name[start..]))
                     .or_default()
                     .push(Entry { resource, left_out });
             }
             if let Some(&qualifier) = profile.qualifiers.first() {
-                let qualified = [spelt_out(api.tree.nodes[qualifier].label), name].concat();
+                let qualified = [name_words(api.tree.nodes[qualifier].label), name].concat();
                 by_noun
                     .entry(noun_key(&qualified))
                     .or_default()
@@ -87,14 +95,15 @@ impl<'a> Nouns<'a> {
     /// The resource that `noun` means, unless none fits or two fit equally well.
     pub(super) fn resolve(&self, noun: &[String], from: &Viewpoint<'_>) -> Option<usize> {
         let entries = self.by_noun.get(&noun_key(noun))?;
-        let mut context = Vec::new();
-        if entries.len() > 1 || !entries[0].left_out.is_empty() {
+        let context = LazyCell::new(|| {
             let texts = from.context.into_iter().chain([self.api.tree.nodes[from.node].label]);
-            context.extend(texts.flat_map(spelt_out).map(|word| key_of(&word)));
-        }
-        let is_alone = entries.len() == 1;
+            texts.flat_map(name_words).map(|word| noun_key(&[word])).collect::<Vec<_>>()
+        });
+        let (is_alone, is_compound) = (entries.len() == 1, noun.len() > 1);
         let mut ranked: Vec<_> = (entries.iter())
-            .filter_map(|entry| Some((self.fit(entry, is_alone, from, &context)?, entry.resource)))
+            .map(|entry| (entry, self.fit(entry, from, &|word| context.contains(word))))
+            .filter(|(entry, fit)| self.is_possible(entry, fit, from, is_alone, is_compound))
+            .map(|(entry, fit)| (fit, entry.resource))
             .collect();
         ranked.sort_unstable_by(|a, b| b.cmp(a));
         match ranked.as_slice() {
@@ -103,57 +112,82 @@ impl<'a> Nouns<'a> {
         }
     }
 
-    /// How well a resource fits, or nothing if it cannot be meant.
     fn fit(
         &self,
         entry: &Entry,
-        is_alone: bool,
         from: &Viewpoint<'_>,
-        context: &[String],
-    ) -> Option<impl Ord + use<>> {
+        in_context: &dyn Fn(&String) -> bool,
+    ) -> Fit {
         let Api { tree, nouns, resources, .. } = self.api;
         let (profile, node) = (&self.profiles[entry.resource], resources[entry.resource].node);
-        let is_shared =
-            |&segment: &usize| tree.ancestry(from.node).any(|at| nouns[at] == nouns[segment]);
-        let in_scope = profile.scopes.iter().all(is_shared);
-        let is_hinted = |at: &usize| is_shared(at) || context.contains(&nouns[*at]);
-        let strangers = profile.qualifiers.iter().filter(|at| !is_hinted(at)).count();
-        let found = entry.left_out.iter().filter(|word| context.contains(word)).count();
-        let missing = entry.left_out.len() - found;
-        let is_itself = self.api.owners[from.node] == Some(entry.resource);
-
-        let possible = match from.evidence {
-            Evidence::Name => {
-                in_scope && strangers == 0 && entry.left_out.is_empty() && profile.weight > 1
-            }
-            Evidence::Id => (in_scope || is_alone && entry.left_out.is_empty()) && missing == 0,
-            Evidence::Declared => {
-                (missing == 0 || found > 0 || is_alone) && !(is_itself && found > 0)
-            }
+        // Nothing is in the scope of itself: an issue's labels are the repository's.
+        let is_above = |&segment: &usize| {
+            tree.ancestry(from.node).skip(1).any(|at| nouns[at] == nouns[segment])
         };
-        let is_known_so = from.known_by.is_none_or(|word| word == profile.known_by);
-        let shared = tree.ancestry(node).skip(1).filter(is_shared).count();
-        let depth = tree.ancestry(node).count();
-        let rank = (
-            in_scope,
-            Reverse(missing),
-            found,
-            profile.weight > 2,
-            Reverse(strangers),
-            shared,
-            profile.weight,
-            Reverse(depth),
-        );
-        (possible && is_known_so).then_some(rank)
+        let is_hinted = |at: &usize| is_above(at) || in_context(&nouns[*at]);
+        let found = entry.left_out.iter().filter(|word| in_context(word)).count();
+        let is_declared = from.evidence == Evidence::Declared;
+        Fit {
+            in_scope: profile.scopes.iter().all(is_above),
+            missing: Reverse(entry.left_out.len() - found),
+            filled_in: if is_declared { found } else { usize::from(found == 0) },
+            is_managed: profile.weight > 2,
+            strangers: Reverse(profile.qualifiers.iter().filter(|at| !is_hinted(at)).count()),
+            shared: tree.ancestry(node).skip(1).filter(is_above).count(),
+            weight: profile.weight,
+            depth: Reverse(tree.ancestry(node).count()),
+        }
     }
+
+    /// The weaker the evidence and the commoner the noun, the nearer a resource has to be.
+    fn is_possible(
+        &self,
+        entry: &Entry,
+        fit: &Fit,
+        from: &Viewpoint<'_>,
+        is_alone: bool,
+        is_compound: bool,
+    ) -> bool {
+        let profile = &self.profiles[entry.resource];
+        let (is_whole, is_complete) = (entry.left_out.is_empty(), fit.missing.0 == 0);
+        let is_near = fit.in_scope && fit.strangers.0 == 0;
+        let is_telling =
+            is_near || fit.in_scope && (is_alone || is_compound) || is_alone && is_compound;
+        let is_itself = self.api.owners[from.node] == Some(entry.resource);
+        let fits = match from.evidence {
+            Evidence::Name => is_near && is_whole && profile.weight > 1,
+            Evidence::Id => is_telling && (is_whole || is_complete && profile.weight > 1),
+            Evidence::Declared if is_whole => is_telling,
+            Evidence::Declared => {
+                is_telling && !is_itself && profile.weight > 1 && (fit.filled_in > 0 || is_alone)
+            }
+            Evidence::Path => is_whole && (fit.in_scope || is_alone),
+        };
+        fits && from.known_by.is_none_or(|word| word == profile.known_by)
+            && !(from.is_number && profile.has_text_ids)
+    }
+}
+
+/// How well a resource fits a noun, by what matters most first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// Whether the caller has the ids that it takes to reach the resource.
+    in_scope: bool,
+    /// The words of its name that neither the noun nor its context has.
+    missing: Reverse<usize>,
+    /// For a declared reference, the words that the context adds. Else, 1 if none were needed.
+    filled_in: usize,
+    is_managed: bool,
+    /// Its qualifiers that neither the caller's path nor the context has.
+    strangers: Reverse<usize>,
+    /// The segments that its path shares with the caller's.
+    shared: usize,
+    weight: u8,
+    depth: Reverse<usize>,
 }
 
 /// The longest noun that is looked for.
 pub(super) const MAX_WORDS: usize = 5;
-
-fn key_of(word: &String) -> String {
-    noun_key(std::slice::from_ref(word))
-}
 
 fn profile(api: &Api<'_>, resource: usize) -> Profile {
     let Api { tree, .. } = api;
@@ -182,6 +216,16 @@ fn profile(api: &Api<'_>, resource: usize) -> Profile {
             .map(|step| step.parent)
             .filter(is_telling)
             .collect(),
-        known_by: node.parameter.and_then(|name| spelt_out(name).pop()).unwrap_or_default(),
+        has_text_ids: has_text_ids(api, index),
+        known_by: node.parameter.and_then(|name| name_words(name).pop()).unwrap_or_default(),
     }
+}
+
+fn has_text_ids(api: &Api<'_>, node: usize) -> bool {
+    api.tree.tools_at(node).find(|tool| tool.on_item).is_some_and(|tool| {
+        let name = tool.parameters.last().map(|(_, name)| *name);
+        let id =
+            tool.operation.arguments.iter().find(|argument| Some(argument.name.as_str()) == name);
+        id.is_some_and(|id| tool.service.schemas.resolve(&id.schema).types == Types::STRING)
+    })
 }

@@ -2,22 +2,25 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use petgraph::Direction;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Action, Graph, Resource};
+use super::{Action, EdgeKind, Graph, Resource};
 
 /// How many tools a workflow has at most.
 const MAX_STEPS: usize = 4;
 
-/// One step of an order of creation.
-#[derive(Debug)]
+/// One resource in an order of creation.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Step<'a> {
-    /// Each with whether the call cannot do without it. Several are a cycle, which is listed so
-    /// that what is required comes first: the optional references are then set by an update.
-    pub(crate) resources: Vec<(&'a Resource, bool)>,
+    pub(crate) resource: &'a Resource,
+    /// Whether the call at the end of the order cannot do without it.
+    pub(crate) required: bool,
+    /// The field that takes its id, and the tool that has the field.
+    pub(crate) via: &'a str,
+    pub(crate) needed_by: &'a str,
 }
 
 /// Calls that are commonly made in a row, to make one resource.
@@ -30,34 +33,49 @@ pub(crate) struct Workflow<'a> {
 }
 
 impl Graph {
-    /// All that a call of `tool` may need, each step before those that need it.
-    pub(crate) fn order_for(&self, tool: &str) -> Vec<Step<'_>> {
-        let direct = |only_required: bool| {
-            let needs = self.needs(tool).filter(move |need| need.required || !only_required);
-            needs.map(|need| need.resource.index)
-        };
-        let required = self.closure(direct(true), true);
-        let cycles = self.sorted(&self.closure(direct(false), false), false);
-        let step = |cycle: Vec<usize>| {
-            let members = self.sorted(&cycle.into_iter().collect(), true).into_iter().flatten();
-            Step {
-                resources: members
-                    .map(|index| (self.resource(index), required.contains(&index)))
-                    .collect(),
+    /// All that a call of `tool` needs, each step before those that need it.
+    ///
+    /// Steps that come together are a cycle. They are in the order of their required edges.
+    pub(crate) fn order_for<'a>(
+        &'a self,
+        tool: &'a str,
+        only_required: bool,
+    ) -> Vec<Vec<Step<'a>>> {
+        let mut steps = self.reach(tool, true);
+        if !only_required {
+            for (index, step) in self.reach(tool, false) {
+                steps.entry(index).or_insert(step);
             }
+        }
+        let in_order = |cycle: Vec<usize>| {
+            let members = self.sorted(&cycle.into_iter().collect(), true).into_iter().flatten();
+            members.map(|index| steps[&index]).collect()
         };
-        cycles.into_iter().map(step).collect()
+        self.sorted(&steps.keys().copied().collect(), only_required)
+            .into_iter()
+            .map(in_order)
+            .collect()
     }
 
-    /// The resources at `starts` and all that they need.
-    fn closure(&self, starts: impl Iterator<Item = usize>, only_required: bool) -> IndexSet<usize> {
-        let mut found: IndexSet<_> = starts.collect();
+    /// The resources that a tool leads to, by required edges or by any, each by a shortest way.
+    fn reach<'a>(&'a self, tool: &'a str, required: bool) -> IndexMap<usize, Step<'a>> {
+        let mut found = IndexMap::new();
+        for need in self.needs(tool).filter(|need| need.required || !required) {
+            let step = Step { resource: need.resource, required, via: need.via, needed_by: tool };
+            found.entry(need.resource.index).or_insert(step);
+        }
         let mut next = 0;
-        while let Some(&index) = found.get_index(next) {
-            let edges = self
-                .edges(self.resource(index))
-                .filter(|(edge, _)| edge.required || !only_required);
-            found.extend(edges.map(|(_, needed)| needed.index));
+        while let Some((&index, _)) = found.get_index(next) {
+            for (edge, resource) in
+                self.edges(self.resource(index)).filter(|(edge, _)| edge.required || !required)
+            {
+                found.entry(resource.index).or_insert(Step {
+                    resource,
+                    required,
+                    via: &edge.via,
+                    needed_by: &edge.tool,
+                });
+            }
             next += 1;
         }
         found
@@ -113,9 +131,8 @@ impl Graph {
         let mut needed: IndexSet<_> = uses.iter().map(|used| used.resource).collect();
         needed.retain(|&index| !self.resource(index).givers.is_empty());
         needed.truncate(MAX_STEPS - 1);
-        let is_parent = |index| {
-            uses.iter().any(|used| used.resource == index && used.kind == super::EdgeKind::Parent)
-        };
+        let is_parent =
+            |index| uses.iter().any(|used| used.resource == index && used.kind == EdgeKind::Parent);
         let step = |index| {
             let resource = self.resource(index);
             // What a thing is put into is there already, as a rule.

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::Action;
 use super::paths::{Tool, Tree};
-use super::words::{is_among, is_noise, is_plural, noun_key, opens_with_verb, spelt_out, words};
-use crate::ir::Operation;
+use super::words::{is_among, is_noise, is_plural, name_words, noun_key, opens_with_verb, words};
+use crate::ir::{Operation, Service};
 
 /// How many resources of one name are compared. Past this, a name tells nothing.
 pub(super) const MAX_NAMESAKES: usize = 48;
@@ -20,6 +20,8 @@ pub(super) struct Api<'a> {
     pub(super) owners: Vec<Option<usize>>,
     /// For each tool, its resource and what it does to it.
     pub(super) roles: Vec<(usize, Action)>,
+    /// Whether it has a schema for references. A nested `cluster_id` is then another system's.
+    pub(super) declares_references: bool,
 }
 
 /// A resource, by its place in the tree.
@@ -30,7 +32,8 @@ pub(super) struct Draft {
 }
 
 impl<'a> Api<'a> {
-    pub(super) fn new(tree: Tree<'a>) -> Self {
+    pub(super) fn new(services: &[&'a Service]) -> Self {
+        let tree = Tree::new(services);
         let nouns: Vec<_> =
             tree.nodes.iter().map(|node| noun_key(&noun_words(node.label))).collect();
         let mut homes = homes(&tree);
@@ -55,7 +58,13 @@ impl<'a> Api<'a> {
                 (roles[index].1, operation.deprecated, parameters.len(), &operation.name)
             });
         }
-        Self { tree, resources, nouns, owners, roles }
+        let mut schemas = services.iter().flat_map(|service| service.schemas.iter());
+        let declares_references = schemas.any(|(_, schema)| schema.details().refers_to.is_some());
+        Self { tree, resources, nouns, owners, roles, declares_references }
+    }
+
+    pub(super) fn has_short_name(&self, resource: usize) -> bool {
+        words(self.tree.nodes[self.resources[resource].node].label).nth(1).is_none()
     }
 
     /// The tools of a resource that do `action`.
@@ -74,7 +83,7 @@ impl<'a> Api<'a> {
 
 /// The words of a segment as the name of a thing. `/me` is a user.
 pub(super) fn noun_words(label: &str) -> Vec<String> {
-    let mut all = spelt_out(if label == "me" { "user" } else { label });
+    let mut all = name_words(if label == "me" { "user" } else { label });
     if all.len() > 1 && all.last().is_some_and(|last| last.starts_with('v') && is_noise(last)) {
         all.pop();
     }
@@ -117,19 +126,21 @@ fn join_split_collections(tree: &Tree<'_>, nouns: &[String], homes: &mut [usize]
     let chain = |node| tree.ancestry(node).map(|at| &nouns[at]);
     let mut moved: Vec<_> = (0..nouns.len()).collect();
     for maker in 1..nouns.len() {
-        if has_items(maker) || !posts(maker).any(|tool| says_create(tool.operation)) {
+        if has_items(maker) || homes[maker] != maker || tree.nodes[maker].tools.is_empty() {
             continue;
         }
-        let is_shortening = |&&keeper: &&usize| {
+        let creates = posts(maker).any(|tool| says_create(tool.operation));
+        let is_same = |&&keeper: &&usize| {
             let mut longer = chain(maker);
-            chain(keeper).all(|noun| longer.any(|other| other == noun))
+            let is_shortening = chain(keeper).all(|noun| longer.any(|other| other == noun));
+            is_shortening && (creates || chain(keeper).count() == chain(maker).count())
         };
         let namesakes =
             keepers.get(nouns[maker].as_str()).into_iter().flatten().take(MAX_NAMESAKES);
-        if let Some(&keeper) = namesakes.filter(is_shortening).max_by_key(|&&at| chain(at).count())
-        {
-            moved[maker] = keeper;
-        }
+        let best = namesakes
+            .filter(is_same)
+            .max_by_key(|&&at| (chain(at).count(), tree.nodes[at].tools.len()));
+        moved[maker] = best.copied().unwrap_or(maker);
     }
     for home in homes {
         *home = moved[*home];
@@ -140,16 +151,19 @@ fn action(tree: &Tree<'_>, tool: &Tool<'_>) -> Action {
     let node = &tree.nodes[tool.node];
     let operation = tool.operation;
     let is_many = !tool.on_item && (node.parameter.is_some() || is_plural(node.label));
-    let has_post = || tree.tools_at(tool.node).any(|tool| tool.operation.method == "POST");
+    let has = |method| tree.tools_at(tool.node).any(|tool| tool.operation.method == method);
     match operation.method.as_str() {
         _ if operation.path.contains('#') => Action::Other,
         "GET" if is_many => Action::List,
         "GET" => Action::Get,
         "POST" if says_create(operation) => Action::Create,
         "POST" if operation.hints.read_only || says_read(operation) => Action::Other,
-        "POST" if is_many => Action::Create,
+        // A lone POST to a plural is as often a report.
+        "POST" if is_many && (node.parameter.is_some() || has("GET") || says_add(operation)) => {
+            Action::Create
+        }
         "POST" if tool.on_item => Action::Update,
-        "PUT" if says_create(operation) && !has_post() => Action::Create,
+        "PUT" if says_create(operation) && !has("POST") => Action::Create,
         "PUT" | "PATCH" => Action::Update,
         "DELETE" if tool.on_item || node.parameter.is_none() => Action::Delete,
         _ => Action::Other,
@@ -164,6 +178,11 @@ fn verbs(operation: &Operation) -> impl Iterator<Item = &str> {
 
 fn says_create(operation: &Operation) -> bool {
     verbs(operation).any(|verb| is_among(verb, &["create", "creates"]))
+}
+
+fn says_add(operation: &Operation) -> bool {
+    verbs(operation)
+        .any(|verb| is_among(verb, &["add", "adds", "new", "post", "register", "upload"]))
 }
 
 fn says_read(operation: &Operation) -> bool {

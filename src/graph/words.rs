@@ -21,16 +21,17 @@ fn first_hump(run: &[u8]) -> usize {
     (1..run.len()).find(starts_word).unwrap_or(run.len())
 }
 
-/// The words of a name in lower case, with the usual abbreviations written out.
-pub(super) fn spelt_out(name: &str) -> Vec<String> {
+/// The words of a name in lower case, with those that are often shortened made short.
+pub(super) fn name_words(name: &str) -> Vec<String> {
     let mut all = Vec::new();
     for word in words(name).map(str::to_ascii_lowercase) {
         match word.as_str() {
-            "repo" | "repos" => all.push("repository".into()),
-            "org" | "orgs" => all.push("organization".into()),
-            "cred" | "creds" => all.push("credential".into()),
-            "config" | "configs" => all.push("configuration".into()),
-            "hook" | "hooks" => all.push("webhook".into()),
+            "repository" | "repositories" => all.push("repo".into()),
+            "organization" | "organizations" => all.push("org".into()),
+            "credential" | "credentials" => all.push("cred".into()),
+            "configuration" | "configurations" => all.push("config".into()),
+            "application" | "applications" => all.push("app".into()),
+            "webhook" | "webhooks" => all.push("hook".into()),
             "username" | "usernames" => all.extend(["user".into(), "name".into()]),
             _ => all.push(word),
         }
@@ -53,7 +54,7 @@ pub(super) fn noun_key(words: &[String]) -> String {
 }
 
 /// Whether the last word of a name, versions aside, is a plural.
-pub(super) fn is_plural(name: &str) -> bool {
+pub(crate) fn is_plural(name: &str) -> bool {
     let last = words(name).filter(|word| !is_version(word)).last().unwrap_or_default();
     let last = last.to_ascii_lowercase();
     let is_singular = ["ss", "us", "sis", "dns", "tls"].iter().any(|end| last.ends_with(end));
@@ -72,7 +73,10 @@ pub(super) fn singular(noun: &str) -> String {
 
 /// Such as `v1`, `v2beta1` or `2010-04-01`.
 fn is_version(word: &str) -> bool {
-    word.strip_prefix(['v', 'V']).unwrap_or(word).starts_with(|c: char| c.is_ascii_digit())
+    let number = word.strip_prefix(['v', 'V']).unwrap_or(word);
+    let mut letters = number.split(|c: char| !c.is_ascii_alphabetic());
+    number.starts_with(|c: char| c.is_ascii_digit())
+        && letters.all(|part| matches!(part, "" | "p" | "alpha" | "beta" | "preview"))
 }
 
 /// Whether a path segment says nothing of what is below it.
@@ -83,10 +87,10 @@ pub(crate) fn is_noise(segment: &str) -> bool {
 /// Whether a name opens with a word that is a verb far more often than a noun.
 pub(super) fn opens_with_verb(name: &str) -> bool {
     const VERBS: &[&str] = &[
-        "add", "apply", "approve", "assign", "attach", "cancel", "create", "delete", "detach",
-        "disable", "enable", "fetch", "find", "generate", "get", "list", "mark", "merge", "move",
-        "remove", "rerun", "reset", "restore", "revoke", "send", "set", "update", "validate",
-        "verify",
+        "add", "apply", "approve", "assign", "attach", "cancel", "create", "accept", "delete",
+        "detach", "disable", "enable", "fetch", "find", "generate", "get", "list", "mark", "merge",
+        "move", "remove", "rerun", "reset", "restore", "revoke", "send", "set", "update",
+        "validate", "verify",
     ];
     words(name).next().is_some_and(|first| is_among(first, VERBS))
 }
@@ -107,7 +111,7 @@ mod tests {
 
     #[test]
     fn spellings_of_one_noun_share_a_key() {
-        let key = |name| noun_key(&spelt_out(name));
+        let key = |name| noun_key(&name_words(name));
         for (one, other) in [
             ("health_checks", "healthcheck"),
             ("policies", "policy"),

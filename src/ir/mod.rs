@@ -5,6 +5,7 @@
 //! existing one keeps its name.
 
 mod operation;
+mod requires;
 mod schema;
 mod schemas;
 mod security;
@@ -14,6 +15,8 @@ mod types;
 pub use operation::{
     Argument, Body, Encoding, Hints, Link, Media, Operation, Pinned, Place, Response, Style,
 };
+pub(crate) use requires::Unlocks;
+pub use requires::{Addon, Requires};
 pub use schema::{Additional, Condition, Details, Discriminator, Limits, Schema, SchemaId, Xml};
 pub use schemas::{Resolved, Schemas};
 pub use security::{KeyPlace, Requirement, SecurityScheme, Variable};

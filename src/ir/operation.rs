@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Extensions, Map, Requirement, Schema, Server, Xml, is_default};
+use super::{Extensions, Map, Requirement, Requires, Schema, Server, Unlocks, Xml, is_default};
 use crate::diagnostic::Location;
 
 /// An operation, with all that is needed to describe and to call it.
@@ -61,6 +61,12 @@ pub struct Operation {
     /// The ways to authenticate, of which one is enough. None is needed if there is none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub security: Vec<Requirement>,
+    /// What else a caller must have. [`requirements`](Self::requirements) adds the spec's scopes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requires: Requires,
+    /// The add-on service that a call subscribes to.
+    #[serde(skip)]
+    pub(crate) unlocks: Option<Unlocks>,
     /// The operation's own server, where it is not the service's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<Server>,

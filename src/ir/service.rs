@@ -36,6 +36,9 @@ pub struct Service {
     /// What the groups are about, where the spec's tags say.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub group_descriptions: Map<String>,
+    /// The config's words that search takes to mean the same.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub synonyms: Map<Vec<String>>,
     /// How large a tool's schema may be.
     pub budget: Budget,
     /// Whether tools have an `outputSchema`.

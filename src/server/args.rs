@@ -5,8 +5,9 @@ use std::time::Duration;
 use axum::http::HeaderName;
 use tracing::level_filters::LevelFilter;
 
-use super::{Http, Mode, Server, process};
+use super::{Client, Http, Mode, Server, process};
 use crate::Error;
+use crate::discovery::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Builder;
 
 /// The flags of anything that calls an API. Use it with `#[command(flatten)]`.
@@ -43,6 +44,15 @@ pub struct ServeArgs {
     /// How to list the tools
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
+    /// Fit the tools to this client's limits
+    #[arg(long, value_enum, value_name = "NAME")]
+    client: Option<Client>,
+    /// In grouped mode, the most tools to list
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_GROUPS)]
+    max_groups: usize,
+    /// In search mode, list one call for reads and one for writes, to approve apart
+    #[arg(long)]
+    split_calls: bool,
     /// Serve Streamable HTTP in place of stdio; a port alone is on loopback
     #[arg(long, value_name = "ADDR")]
     http: Option<String>,
@@ -104,7 +114,11 @@ impl ServeArgs {
         let runtime = builder.build()?;
         runtime.check_credentials()?;
         process::start_log(self.log_level);
-        Ok(Server::new(runtime).mode(self.mode))
+        let server = Server::new(runtime)
+            .mode(self.mode)
+            .max_groups(self.max_groups)
+            .split_calls(self.split_calls);
+        Ok(self.client.into_iter().fold(server, Server::client))
     }
 
     /// The second half of [`run`](Self::run).

@@ -6,14 +6,16 @@ use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+    ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
-use super::Server;
 use super::http::CallerCredential;
+use super::{Server, resources};
 use crate::runtime::{Call, Content, ToolResult, random};
 
 pub(super) struct Handler(pub(super) Server);
@@ -21,7 +23,8 @@ pub(super) struct Handler(pub(super) Server);
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let options = &self.0.options;
-        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        let mut capabilities =
+            ServerCapabilities::builder().enable_resources().enable_tools().build();
         if let Some(tools) = &mut capabilities.tools {
             tools.list_changed = options.reloads.then_some(true);
         }
@@ -64,6 +67,33 @@ impl ServerHandler for Handler {
         let result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
         Ok(to_mcp(result).into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::list(self.0.offer().runtime.compiled())))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let contents = resources::read(self.0.offer().runtime.compiled(), &request.uri);
+        let missing =
+            || ErrorData::resource_not_found(format!("there is no resource {}", request.uri), None);
+        Ok(ReadResourceResult::new(vec![contents.ok_or_else(missing)?]).into())
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {

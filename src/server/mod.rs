@@ -8,6 +8,7 @@ mod handler;
 mod http;
 mod modes;
 mod process;
+mod resources;
 mod stdio;
 
 use std::sync::{Arc, OnceLock};
@@ -20,9 +21,10 @@ pub use self::args::{ApiArgs, ServeArgs};
 use self::handler::Handler;
 pub use self::http::Http;
 use self::modes::Catalog;
-pub use self::modes::Mode;
+pub use self::modes::{Client, Mode};
 #[cfg(feature = "cli")]
 pub(crate) use self::process::block_on;
+use crate::discovery::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Runtime;
 use crate::{Compiled, Error};
 
@@ -39,6 +41,9 @@ struct Options {
     name: String,
     version: String,
     mode: Mode,
+    client: Option<Client>,
+    max_groups: usize,
+    split_calls: bool,
     /// Whether clients are told that the tools may change.
     reloads: bool,
 }
@@ -55,7 +60,15 @@ impl Server {
     pub fn new(runtime: Runtime) -> Self {
         let (name, version) = (env!("CARGO_PKG_NAME").into(), env!("CARGO_PKG_VERSION").into());
         Self {
-            options: Arc::new(Options { name, version, mode: Mode::default(), reloads: false }),
+            options: Arc::new(Options {
+                name,
+                version,
+                mode: Mode::default(),
+                client: None,
+                max_groups: DEFAULT_MAX_GROUPS,
+                split_calls: false,
+                reloads: false,
+            }),
             offer: watch::Sender::new(Offer::new(runtime)),
             stopping: CancellationToken::new(),
         }
@@ -73,6 +86,27 @@ impl Server {
     #[must_use]
     pub fn mode(mut self, mode: Mode) -> Self {
         Arc::make_mut(&mut self.options).mode = mode;
+        self
+    }
+
+    /// Fits the list of tools to one client's limits.
+    #[must_use]
+    pub fn client(mut self, client: Client) -> Self {
+        Arc::make_mut(&mut self.options).client = Some(client);
+        self
+    }
+
+    /// The most tools that [`Mode::Grouped`] makes. The default is 15.
+    #[must_use]
+    pub fn max_groups(mut self, max_groups: usize) -> Self {
+        Arc::make_mut(&mut self.options).max_groups = max_groups;
+        self
+    }
+
+    /// Whether [`Mode::Search`] calls tools that read and tools that write through a tool each.
+    #[must_use]
+    pub fn split_calls(mut self, split_calls: bool) -> Self {
+        Arc::make_mut(&mut self.options).split_calls = split_calls;
         self
     }
 

@@ -4,6 +4,7 @@ mod check;
 mod groups;
 mod merge;
 mod pins;
+pub(crate) mod requirements;
 mod service_names;
 mod settings;
 mod tool_names;
@@ -76,9 +77,16 @@ pub(crate) fn filter(services: &mut [Service], config: &Config, warnings: &mut V
         config,
         &[],
     ));
+    let profile = config.profile.as_ref().and_then(|name| config.profiles.get_key_value(name));
+    if let Some((name, profile)) = profile {
+        let all = services.iter().flat_map(|service| &service.operations);
+        warnings.extend(settings::idle_warnings(profile, all, config, &["profiles", name]));
+    }
     for service in services {
         settings::filter_tools(service, config, warnings);
-        service.operations.retain(|operation| filter.keeps(operation));
+        service.operations.retain(|operation| {
+            filter.keeps(operation) && profile.is_none_or(|(_, profile)| profile.keeps(operation))
+        });
     }
 }
 

@@ -27,6 +27,7 @@ pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
         depth: config.max_schema_depth.unwrap_or(depth),
     };
     service.output_schema |= config.output_schema;
+    service.synonyms.extend(config.synonyms.clone());
     if service.env_prefix.is_empty() {
         service.env_prefix = variable_prefix(&service.name);
     }

@@ -1,22 +1,36 @@
 //! The ways to put a runtime's tools before a model, a file for each.
 
+mod client;
+mod finder;
+mod grouped;
+mod search;
 mod tools;
 
 use futures::future::BoxFuture;
 use rmcp::model::Tool;
 
+pub use self::client::Client;
+use self::finder::Finder;
 use super::Options;
+use crate::ir::Budget;
 use crate::runtime::{Call, Runtime, ToolResult};
+
+/// The most tools that `auto` lists one by one. Every known client takes this many.
+const MAX_LISTED: usize = 40;
 
 /// How a server lists its tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum Mode {
-    /// Chosen by the number of tools
+    /// `tools` for up to 40 tools, and `search` beyond
     #[default]
     Auto,
     /// Every operation is a tool
     Tools,
+    /// A few tools, each with an `action`
+    Grouped,
+    /// Three tools that find, describe and call the others
+    Search,
 }
 
 /// What one mode shows of a runtime, and how it routes calls.
@@ -33,7 +47,41 @@ pub(super) trait Catalog: Send + Sync {
 }
 
 pub(super) fn catalog(runtime: &Runtime, options: &Options) -> Box<dyn Catalog> {
-    match options.mode {
-        Mode::Auto | Mode::Tools => Box::new(tools::EveryTool(runtime.clone())),
+    let count = runtime.compiled().tools().count() + runtime.custom_tools().len();
+    let max_tools = options.client.and_then(Client::max_tools).unwrap_or(usize::MAX);
+    let max_schema_bytes = options.client.and_then(Client::max_schema_bytes);
+    let mode = match options.mode {
+        Mode::Auto if count <= MAX_LISTED => Mode::Tools,
+        Mode::Tools if count > max_tools => {
+            tracing::warn!(
+                count,
+                max_tools,
+                "too many tools for this client, so the mode is `search`; filter them to list each"
+            );
+            Mode::Search
+        }
+        mode => mode,
+    };
+    match mode {
+        Mode::Tools => {
+            options
+                .client
+                .iter()
+                .for_each(|client| client.check_names(runtime.compiled(), &options.name));
+            let max_schema_bytes = max_schema_bytes.unwrap_or(usize::MAX);
+            Box::new(tools::EveryTool { runtime: runtime.clone(), max_schema_bytes })
+        }
+        Mode::Grouped => {
+            let bytes = max_schema_bytes.unwrap_or(Budget::default().bytes);
+            Box::new(grouped::Grouped::new(
+                Finder::new(runtime),
+                options.max_groups.clamp(1, max_tools),
+                bytes,
+            ))
+        }
+        Mode::Auto | Mode::Search => Box::new(search::Search {
+            finder: Finder::new(runtime),
+            split_calls: options.split_calls,
+        }),
     }
 }

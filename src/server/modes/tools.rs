@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rmcp::model::{Tool, ToolAnnotations};
 
 use super::Catalog;
-use crate::ir::{Operation, Service};
+use crate::ir::{Budget, Operation, Service};
 use crate::runtime::{Call, CustomTool, Runtime, ToolResult};
 use crate::tool::Definition;
 
@@ -13,7 +13,11 @@ const INSTRUCTIONS: &str = "Each tool calls one operation of an HTTP API. Any to
     `_select`, a JMESPath expression that trims the reply, such as `items[].{id: id, name: name}`. \
     Bytes are base64.";
 
-pub(super) struct EveryTool(pub(super) Runtime);
+pub(super) struct EveryTool {
+    pub(super) runtime: Runtime,
+    /// The client's limit, which holds beside each service's own.
+    pub(super) max_schema_bytes: usize,
+}
 
 impl Catalog for EveryTool {
     fn instructions(&self) -> String {
@@ -21,22 +25,24 @@ impl Catalog for EveryTool {
     }
 
     fn tools(&self) -> Vec<Tool> {
-        let operations: Vec<_> = self.0.compiled().tools().collect();
+        let operations: Vec<_> = self.runtime.compiled().tools().collect();
         let mut tools: Vec<Tool> = operations
             .into_par_iter()
-            .map(|(service, operation)| of_operation(service, operation))
+            .map(|(service, operation)| of_operation(service, operation, self.max_schema_bytes))
             .collect();
-        tools.extend(self.0.custom_tools().iter().filter_map(of_custom));
+        tools.extend(self.runtime.custom_tools().iter().filter_map(of_custom));
         tools
     }
 
     fn call(&self, call: Call) -> Option<BoxFuture<'_, ToolResult>> {
-        self.0.has_tool(&call.tool).then(|| Box::pin(self.0.run(call)) as _)
+        self.runtime.has_tool(&call.tool).then(|| Box::pin(self.runtime.run(call)) as _)
     }
 }
 
-fn of_operation(service: &Service, operation: &Operation) -> Tool {
-    let (definition, hints) = (Definition::new(service, operation), operation.hints);
+fn of_operation(service: &Service, operation: &Operation, max_schema_bytes: usize) -> Tool {
+    let budget = Budget { bytes: service.budget.bytes.min(max_schema_bytes), ..service.budget };
+    let (definition, hints) =
+        (Definition::new(service, operation).with_budget(budget), operation.hints);
     let mut tool =
         Tool::new(operation.name.clone(), operation.description.clone(), definition.input_schema());
     tool.title = Some(operation.title.clone());
@@ -47,7 +53,7 @@ fn of_operation(service: &Service, operation: &Operation) -> Tool {
     tool
 }
 
-fn of_custom(tool: &CustomTool) -> Option<Tool> {
+pub(super) fn of_custom(tool: &CustomTool) -> Option<Tool> {
     serde::Deserialize::deserialize(tool.definition())
         .inspect_err(|error| tracing::error!(tool = tool.name(), %error, "not a valid MCP tool, so not listed"))
         .ok()
