@@ -1,7 +1,7 @@
 //! The result of compiling: what emitters, the runtime and the server work from.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -26,8 +26,8 @@ pub struct Compiled {
     /// Services of the config that were not among the inputs, whose earlier output stays.
     pub(crate) left_alone: Vec<String>,
     graph: OnceLock<Graph>,
-    /// For each service, the size of its tools' definitions.
-    pub(crate) definition_bytes: Mutex<HashMap<String, usize>>,
+    /// By tool, the sizes of the definitions that were rendered so far.
+    definition_sizes: Mutex<HashMap<String, usize>>,
 }
 
 /// One spec among the inputs.
@@ -113,22 +113,33 @@ impl Compiled {
         for service in &mut self.services {
             service.operations.retain(|operation| filter.keeps(operation));
         }
-        (self.graph, self.definition_bytes) = Default::default();
+        self.graph = OnceLock::new();
     }
 
     /// The bytes of compact JSON that a service's tools take in a client's list.
     pub(crate) fn definition_bytes(&self, service: &Service) -> usize {
-        let known = || self.definition_bytes.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(bytes) = known().get(&service.name) {
-            return *bytes;
-        }
-        let bytes = service
-            .operations
-            .par_iter()
-            .map(|operation| json_len(&Definition::new(service, operation)))
-            .sum();
-        known().insert(service.name.clone(), bytes);
-        bytes
+        self.definition_sizes(service).into_iter().sum()
+    }
+
+    /// The size of each of a service's definitions. Only those not yet rendered are measured.
+    pub(crate) fn definition_sizes(&self, service: &Service) -> Vec<usize> {
+        let size = |operation: &Operation| {
+            let known = self.known_sizes().get(&operation.name).copied();
+            known.unwrap_or_else(|| {
+                let size = json_len(&Definition::new(service, operation));
+                self.note_definition_size(operation, size);
+                size
+            })
+        };
+        service.operations.par_iter().map(size).collect()
+    }
+
+    pub(crate) fn note_definition_size(&self, operation: &Operation, size: usize) {
+        self.known_sizes().insert(operation.name.clone(), size);
+    }
+
+    fn known_sizes(&self) -> MutexGuard<'_, HashMap<String, usize>> {
+        self.definition_sizes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The resources and what they need. It is built when first asked for.

@@ -12,7 +12,7 @@ pub(crate) fn snake_case(text: &str) -> String {
             _ => ascii.push(' '),
         }
     }
-    join_plural_acronyms(&ascii).to_snake_case()
+    join_plural_acronyms(&ascii.replace("OAuth", "Oauth").replace("IPv", "Ipv")).to_snake_case()
 }
 
 /// Keeps `IDs` and `URLs` whole, where the rule for `HTTPServer` would give `i_ds`.

@@ -55,7 +55,10 @@ fn generate(args: &Args) -> Result<(Compiled, bool), Error> {
         .unwrap_or_else(|| config.folder().join(DEFAULT_FOLDER));
     let compiled = args.source.compile(Detail::Responses)?;
     diagnostics::print_all(compiled.diagnostics(), true);
-    let output = Output::new(&folder).formats(args.emit.iter().copied()).templates(&config);
+    let output = Output::new(&folder)
+        .formats(args.emit.iter().copied())
+        .templates(&config)
+        .cache(dirs::cache_dir().map(|cache| cache.join("mcpgen")));
     let changes = if args.check { output.check(&compiled) } else { output.write(&compiled) }?;
 
     let is_stale = args.check && !changes.is_empty();

@@ -28,29 +28,18 @@ impl<'a> Files<'a> {
         path: impl Into<String>,
         render: impl Fn() -> String + Send + Sync + 'a,
     ) {
-        self.insert(path.into(), Box::new(render));
-    }
-
-    pub(crate) fn append(&mut self, other: Self) {
-        self.faults.extend(other.faults);
-        other.by_path.into_iter().for_each(|(path, render)| self.insert(path, render));
-    }
-
-    fn insert(&mut self, path: String, render: Render<'a>) {
-        let (fault, help) = if !stays_inside(&path) {
-            (
-                "is not a path inside the output folder",
-                "use a relative path with `/` and without `..`",
-            )
+        let path = path.into();
+        if !stays_inside(&path) {
+            let fault = Diagnostic::error(
+                "bad-output-path",
+                format!("`{path}` is not a path inside the output folder"),
+            );
+            self.fail(fault.with_help("use a relative path with `/` and without `..`"));
         } else if self.by_path.contains_key(&path) || path == crate::stored::MANIFEST {
-            ("is the name of two outputs", "give one of them another path")
+            self.fail(shared_path(&path));
         } else {
-            self.by_path.insert(path, render);
-            return;
-        };
-        self.fail(
-            Diagnostic::error("bad-output-path", format!("`{path}` {fault}")).with_help(help),
-        );
+            self.by_path.insert(path, Box::new(render));
+        }
     }
 
     /// Reports that a file could not be made. Nothing is then written.
@@ -64,4 +53,9 @@ pub(crate) fn stays_inside(path: &str) -> bool {
     let is_name =
         |step: &str| !matches!(step, "" | "." | "..") && !step.contains(['\\', ':', '\0', '\n']);
     path.split('/').all(is_name)
+}
+
+pub(crate) fn shared_path(path: &str) -> Diagnostic {
+    Diagnostic::error("bad-output-path", format!("`{path}` is the name of two outputs"))
+        .with_help("give one of them another path")
 }

@@ -3,17 +3,26 @@
 use super::{Emitter, Files, pretty};
 use crate::ir::Service;
 use crate::shape::is_literal_secret;
-use crate::tool::Definition;
+use crate::tool::{Definition, json_len};
 use crate::{Compiled, stored};
 
 pub(crate) struct Json;
 
 impl Emitter for Json {
-    fn emit_service<'a>(&'a self, _: &'a Compiled, service: &'a Service, files: &mut Files<'a>) {
+    fn emit_service<'a>(
+        &'a self,
+        compiled: &'a Compiled,
+        service: &'a Service,
+        files: &mut Files<'a>,
+    ) {
         files.add_with(stored::service_path(&service.name), || storable(service));
         for operation in &service.operations {
             let path = format!("tools/{}/{}.json", service.name, operation.name);
-            files.add_with(path, || pretty(&Definition::new(service, operation).with_meta()));
+            files.add_with(path, move || {
+                let definition = Definition::new(service, operation).fit();
+                compiled.note_definition_size(operation, json_len(&definition));
+                pretty(&definition.with_meta())
+            });
         }
     }
 }

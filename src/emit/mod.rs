@@ -20,7 +20,7 @@ pub(crate) mod templates;
 
 pub use files::Files;
 #[cfg(feature = "compiler")]
-pub(crate) use files::{Render, stays_inside};
+pub(crate) use files::{Render, shared_path, stays_inside};
 #[cfg(feature = "compiler")]
 pub(crate) use formats::ALWAYS;
 #[cfg(feature = "compiler")]

@@ -63,7 +63,7 @@ impl Types {
 
     /// Whether a value of any of `types` passes.
     pub fn admits(self, types: Self) -> bool {
-        self.is_any() || !(self & types).is_any()
+        self.is_any() || self.has(types) || self.has(Self::NUMBER) && types.has(Self::INTEGER)
     }
 
     /// This set less `types`.

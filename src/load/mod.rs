@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 pub(crate) use discover::{Found, Source};
-pub(crate) use document::{Document, Origin};
+pub(crate) use document::Document;
 pub(crate) use node::Node;
 pub(crate) use read::load;
 pub(crate) use scope::{Scope, real_url, web_url};

@@ -151,11 +151,11 @@ fn describe(operation: &mut Operation, summary: &str, details: String) {
             if summary.ends_with(char::is_alphanumeric) { "." } else { "" }
         )
     };
-    let title = prose::one_line(if summary.is_empty() {
-        text::first_sentence(&description)
+    let title = prose::one_line(text::first_sentence(if summary.is_empty() {
+        &description
     } else {
         summary
-    });
+    }));
     operation.title = text::shorten(title.trim_end_matches('.'), MAX_TITLE).into_owned();
     operation.description = text::shorten(&description, MAX_DESCRIPTION).into_owned();
 }

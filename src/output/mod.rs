@@ -1,20 +1,25 @@
 //! Brings a folder up to date with the files that emitters give, or says how it differs.
 
+mod cache;
 mod changes;
 mod earlier;
 mod folder;
 mod manifest;
+mod plan;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use self::cache::Cache;
 pub use self::changes::{ChangeKind, Changes};
 use self::earlier::Earlier;
 use self::folder::Folder;
+use self::plan::Plan;
 use crate::emit::{self, Emitter, Files, Format};
-use crate::{Compiled, Config, Error, stored};
+use crate::stored::MANIFEST;
+use crate::{Compiled, Config, Error};
 
 /// Writes compiled services to a folder.
 ///
@@ -35,12 +40,18 @@ pub struct Output {
     folder: PathBuf,
     formats: BTreeSet<Format>,
     emitters: Vec<Box<dyn Emitter>>,
+    cache: Option<PathBuf>,
 }
 
 impl Output {
     /// Output in JSON, Rust and skills. The registry, the graph and the report are always there.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), formats: Format::DEFAULT.into(), emitters: Vec::new() }
+        Self {
+            folder: folder.into(),
+            formats: Format::DEFAULT.into(),
+            emitters: Vec::new(),
+            cache: None,
+        }
     }
 
     /// Sets the built-in formats.
@@ -70,92 +81,104 @@ impl Output {
         self.run(compiled, false)
     }
 
+    /// Keeps a cache in this folder, with which a later run skips the services that did not change.
+    pub(crate) fn cache(mut self, folder: Option<PathBuf>) -> Self {
+        self.cache = folder;
+        self
+    }
+
     fn run(&self, compiled: &Compiled, is_writing: bool) -> Result<Changes, Error> {
         let folder = Folder::open(&self.folder, is_writing)?;
         let earlier = earlier::to_keep(compiled, &self.folder);
         let compiled = if let Earlier::Restored(restored) = &earlier { restored } else { compiled };
-        let files = self.files(compiled)?;
+        let cache =
+            self.cache.as_ref().map(|cache| Cache::open(cache, &self.folder, &self.formats));
+        let built_in =
+            emit::ALWAYS.into_iter().chain(self.formats.iter().map(|format| format.emitter()));
+        let emitters: Vec<&dyn Emitter> =
+            built_in.chain(self.emitters.iter().map(AsRef::as_ref)).collect();
+        let plan = Plan::new(compiled, &emitters, cache.as_ref(), &folder);
 
         let listed = manifest::read(&self.folder);
-        let unwanted =
-            listed.iter().filter(|path| !files.by_path.contains_key(*path) && folder.holds(path));
-        let (kept, stale): (Vec<_>, Vec<_>) =
-            unwanted.partition(|_| matches!(earlier, Earlier::FilesOnly));
-        let wanted: BTreeSet<&String> = files.by_path.keys().chain(kept).collect();
+        let mut wanted = plan.paths()?;
+        let mut stale: Vec<_> =
+            listed.iter().filter(|path| !wanted.contains(path) && folder.holds(path)).collect();
+        if matches!(earlier, Earlier::FilesOnly) {
+            wanted.extend(stale.drain(..));
+        }
+        let manifest = manifest::text(wanted.iter().copied());
         if is_writing {
-            refuse_foreign_files(&files, &listed, &folder)?;
+            refuse_foreign_files(&plan, &listed, &stale, &folder)?;
             // Stale files go first: where case is ignored, one may have the name of a new one.
             folder.remove(&stale)?;
             // Listing new files before they exist lets the next run repair one that is killed.
-            manifest::write(&self.folder, &manifest::text(wanted.iter().copied()))?;
-            folder.make_parents(files.by_path.keys())?;
+            manifest::write(&self.folder, &manifest)?;
+            folder.make_parents(plan.to_render().map(|(path, _)| path))?;
         }
 
-        let update = |(path, render): (&String, &emit::Render<'_>)| {
-            let text = render();
-            let change = folder.compare(path, &text);
-            if is_writing && change.is_some() {
-                folder.write(path, &text)?;
-            }
-            Ok(change.map(|kind| (path.clone(), kind)))
-        };
-        let entries: Vec<_> = files.by_path.iter().collect();
-        let updates: Vec<_> =
-            entries.into_par_iter().with_max_len(16).map(update).collect::<Result<_, Error>>()?;
-        let mut changed: Vec<_> = updates.into_iter().flatten().collect();
+        // The shared files come last, since they report on what rendering the others measures.
+        let update = |files| update(files, &folder, is_writing);
+        let by_service = plan.services.par_iter().with_max_len(1).map(|plan| update(&plan.files));
+        let (hashes, changed): (Vec<_>, Vec<_>) = by_service.collect::<Result<_, _>>()?;
+        let mut changed: Vec<_> =
+            changed.into_iter().flatten().chain(update(&plan.shared)?.1).collect();
+        if let Some(cache) = cache.as_ref().filter(|_| is_writing) {
+            cache.save(&plan.entries(compiled, hashes));
+        }
+
         let unchanged = wanted.len() - changed.len();
         changed.extend(stale.into_iter().map(|path| (path.clone(), ChangeKind::Removed)));
         if !is_writing {
             changed.extend(
-                folder
-                    .compare(stored::MANIFEST, &manifest::text(wanted))
-                    .map(|kind| (stored::MANIFEST.to_owned(), kind)),
+                folder.compare(MANIFEST, &manifest).map(|kind| (MANIFEST.to_owned(), kind)),
             );
         }
         changed.sort();
         Ok(Changes { changed, unchanged })
     }
+}
 
-    fn files<'a>(&'a self, compiled: &'a Compiled) -> Result<Files<'a>, Error> {
-        let built_in =
-            emit::ALWAYS.into_iter().chain(self.formats.iter().map(|format| format.emitter()));
-        let emitters: Vec<&dyn Emitter> =
-            built_in.chain(self.emitters.iter().map(AsRef::as_ref)).collect();
-        let of_service = |service| {
-            let mut files = Files::default();
-            emitters.iter().for_each(|emitter| emitter.emit_service(compiled, service, &mut files));
-            files
-        };
-        // Built here, since a parallel build that a waiting thread asks for again would deadlock.
-        compiled.graph();
-        let mut all = Files::default();
-        emitters.iter().for_each(|emitter| emitter.emit(compiled, &mut all));
-        compiled
-            .services
-            .par_iter()
-            .map(of_service)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|files| all.append(files));
-        if all.faults.is_empty() { Ok(all) } else { Err(Error::Invalid(all.faults)) }
-    }
+type ByPath<T> = Vec<(String, T)>;
+
+/// Renders files and writes those that differ. Gives the hash of each, and the differences.
+fn update(
+    files: &Files<'_>,
+    folder: &Folder<'_>,
+    is_writing: bool,
+) -> Result<(ByPath<u64>, ByPath<ChangeKind>), Error> {
+    let update_one = |(path, render): (&String, &emit::Render<'_>)| {
+        let text = render();
+        let change = folder.compare(path, &text);
+        if is_writing && change.is_some() {
+            folder.write(path, &text)?;
+        }
+        Ok((
+            (path.clone(), cache::hash_file(text.as_bytes())),
+            change.map(|kind| (path.clone(), kind)),
+        ))
+    };
+    let files: Vec<_> = files.by_path.iter().collect();
+    let updates = files.into_par_iter().with_max_len(4).map(update_one);
+    let (hashes, changes): (Vec<_>, Vec<_>) = updates.collect::<Result<_, Error>>()?;
+    Ok((hashes, changes.into_iter().flatten().collect()))
 }
 
 /// A file that mcpgen did not write is the user's, unless it already is what would be written.
 fn refuse_foreign_files(
-    files: &Files<'_>,
+    plan: &Plan<'_>,
     listed: &BTreeSet<String>,
+    stale: &[&String],
     folder: &Folder<'_>,
 ) -> Result<(), Error> {
-    let lower_case: foldhash::HashSet<String> = listed
-        .iter()
-        .filter(|path| !files.by_path.contains_key(*path))
-        .map(|path| path.to_lowercase())
-        .collect();
-    let mut unlisted = files.by_path.iter().filter(|(path, _)| {
-        !listed.contains(*path) && folder.holds(path) && !lower_case.contains(&path.to_lowercase())
-    });
-    unlisted
-        .find(|(path, render)| folder.compare(path, &render()).is_some())
-        .map_or(Ok(()), |(path, _)| Err(folder.in_the_way(path)))
+    let stale: BTreeSet<String> = stale.iter().map(|path| path.to_lowercase()).collect();
+    let is_foreign = |path: &String| {
+        !listed.contains(path) && folder.holds(path) && !stale.contains(&path.to_lowercase())
+    };
+    match plan
+        .to_render()
+        .find(|(path, render)| is_foreign(path) && folder.compare(path, &render()).is_some())
+    {
+        Some((path, _)) => Err(folder.in_the_way(path)),
+        None => Ok(()),
+    }
 }

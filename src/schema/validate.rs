@@ -271,7 +271,11 @@ impl Checker<'_> {
         }
         if details.not.as_ref().is_some_and(|not| self.check(not, value, true).is_empty()) {
             let rule = serde_json::to_string(&details.not).unwrap_or_default();
-            found.add(format!("must not match {}", text::shorten(&rule, 200)));
+            found.add(if rule == "{}" {
+                "must be left out".into()
+            } else {
+                format!("must not match {}", text::shorten(&rule, 200))
+            });
         }
         for condition in &details.conditions {
             let holds = self.check(&condition.when, value, true).is_empty();

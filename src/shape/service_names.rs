@@ -1,9 +1,10 @@
 //! Names a service after its spec's file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use crate::ServiceNamer;
-use crate::text::{short_hash, snake_case};
+use crate::text::{HASH_LENGTH, short_hash, snake_case};
 
 /// Leaves room in a tool's name for the operation.
 const MAX_LENGTH: usize = 32;
@@ -86,11 +87,11 @@ pub(crate) fn usable(name: &str) -> String {
     }
 }
 
-/// Tells apart specs that got one name, by the words in which their paths differ.
+/// Tells apart specs that got one name: by their whole stems, else by their paths, else by a hash.
 ///
 /// Each is a name and a source. Names in `reserved` belong to other services.
 pub(super) fn make_unique(specs: &mut [(&mut String, &str)], reserved: &[String]) {
-    for use_hash in [false, true] {
+    for rename in [by_stem, by_path, by_hash] {
         let mut by_name = BTreeMap::<String, Vec<usize>>::new();
         for (index, (name, _)) in specs.iter().enumerate() {
             by_name.entry((*name).clone()).or_default().push(index);
@@ -98,31 +99,50 @@ pub(super) fn make_unique(specs: &mut [(&mut String, &str)], reserved: &[String]
         for (name, rivals) in
             by_name.into_iter().filter(|(name, rivals)| rivals.len() > 1 || reserved.contains(name))
         {
-            let paths: Vec<String> =
-                rivals.iter().map(|index| snake_case(specs[*index].1)).collect();
-            let is_shared =
-                |word: &&str| paths.iter().all(|path| path.split('_').any(|other| other == *word));
-            let mut sources_seen = BTreeMap::<&str, usize>::new();
-            for (index, path) in rivals.iter().zip(&paths) {
-                let source = specs[*index].1;
-                let own = path.split('_').filter(|word| {
-                    !is_shared(word) && !name.split('_').any(|known| known == *word)
-                });
-                let own: Vec<_> = own.collect();
-                // Two inputs can give the same path from their folders; only their order differs then.
-                let repeat =
-                    sources_seen.entry(source).and_modify(|count| *count += 1).or_default();
-                let suffix = if use_hash {
-                    short_hash(&format!("{source}#{repeat}"))
-                } else {
-                    own.join("_")
-                };
-                if use_hash || name.len() + suffix.len() < MAX_LENGTH + 16 {
-                    *specs[*index].0 = format!("{name}_{suffix}").trim_end_matches('_').to_owned();
+            let sources: Vec<&str> = rivals.iter().map(|index| specs[*index].1).collect();
+            for (index, new_name) in rivals.into_iter().zip(rename(&name, &sources)) {
+                if new_name.len() <= MAX_LENGTH * 3 / 2
+                    || new_name.len() == name.len() + 1 + HASH_LENGTH
+                {
+                    *specs[index].0 = new_name;
                 }
             }
         }
     }
+}
+
+fn by_stem(name: &str, sources: &[&str]) -> Vec<String> {
+    let stem = |source: &&str| {
+        snake_case(&Path::new(source).file_stem().unwrap_or_default().to_string_lossy())
+    };
+    let stems: Vec<String> = sources.iter().map(stem).collect();
+    let tell_apart = stems.iter().all(|stem| stem.contains(name))
+        && stems.iter().collect::<BTreeSet<_>>().len() == stems.len();
+    if tell_apart { stems } else { Vec::new() }
+}
+
+fn by_path(name: &str, sources: &[&str]) -> Vec<String> {
+    let paths: Vec<String> = sources.iter().map(|source| snake_case(source)).collect();
+    let has = |text: &str, word: &str| text.split('_').any(|other| other == word);
+    let is_own = |word: &&str| !has(name, word) && !paths.iter().all(|path| has(path, word));
+    paths
+        .iter()
+        .map(|path| {
+            [name].into_iter().chain(path.split('_').filter(is_own)).collect::<Vec<_>>().join("_")
+        })
+        .collect()
+}
+
+fn by_hash(name: &str, sources: &[&str]) -> Vec<String> {
+    // Two inputs can give the same path from their folders, and only their order differs then.
+    let repeats = |index: usize| {
+        sources[..index].iter().filter(|earlier| **earlier == sources[index]).count()
+    };
+    (0..sources.len())
+        .map(|index| {
+            format!("{name}_{}", short_hash(&format!("{}#{}", sources[index], repeats(index))))
+        })
+        .collect()
 }
 
 #[cfg(test)]

@@ -6,11 +6,12 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::service_names::is_version;
 use crate::ir::{Operation, Service};
 use crate::text::{HASH_LENGTH, short_hash, snake_case};
 use crate::{Config, Diagnostic};
 
-const FILLER: [&str; 17] = [
+const FILLER: &[&str] = &[
     "a",
     "an",
     "and",
@@ -20,6 +21,7 @@ const FILLER: [&str; 17] = [
     "for",
     "from",
     "in",
+    "namespaced",
     "of",
     "on",
     "or",
@@ -28,6 +30,33 @@ const FILLER: [&str; 17] = [
     "using",
     "via",
     "with",
+];
+/// Short forms that any programmer, and so any model, reads as the whole word.
+const SHORT_FORMS: &[(&str, &str)] = &[
+    ("administrator", "admin"),
+    ("application", "app"),
+    ("authenticated", "auth"),
+    ("authentication", "authn"),
+    ("authorization", "authz"),
+    ("certificate", "cert"),
+    ("configuration", "config"),
+    ("definition", "def"),
+    ("directory", "dir"),
+    ("environment", "env"),
+    ("information", "info"),
+    ("management", "mgmt"),
+    ("organization", "org"),
+    ("permission", "perm"),
+    ("properties", "props"),
+    ("property", "prop"),
+    ("repositories", "repos"),
+    ("repository", "repo"),
+    ("specification", "spec"),
+];
+/// The verbs that tell the tools of one resource apart.
+const VERBS: &[&str] = &[
+    "add", "create", "delete", "get", "list", "patch", "post", "put", "read", "remove", "replace",
+    "set", "update", "watch",
 ];
 
 /// How strong a tool's claim to its name is. In a clash, only a sole strongest claim keeps it.
@@ -112,7 +141,7 @@ fn wish(prefix: &str, service: &str, operation: &Operation, limit: usize) -> Wis
     let (name, claim) = if whole.len() <= limit {
         (if claim == Claim::Chosen { words.clone() } else { whole }, claim)
     } else {
-        let brief = condensed(prefix, &words, limit);
+        let brief = Shrinking::condensed(prefix, &words, limit).text();
         (
             if brief.len() <= limit {
                 brief
@@ -133,45 +162,67 @@ fn joined<'a>(prefix: &'a str, words: impl IntoIterator<Item = &'a str>) -> Stri
     [prefix].into_iter().chain(words).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
 
-/// Drops repeated words and then filler, from the front, until the name fits.
-fn condensed(prefix: &str, words: &str, limit: usize) -> String {
-    let mut words: Vec<&str> = words.split('_').collect();
-    let mut excess = joined(prefix, words.iter().copied()).len().saturating_sub(limit);
-    let mut drop_where = |words: &mut Vec<&str>, is_spare: &mut dyn FnMut(&str) -> bool| {
-        words.retain(|word| {
-            let is_dropped = is_spare(word) && excess > 0;
-            excess = excess.saturating_sub(if is_dropped { word.len() + 1 } else { 0 });
-            !is_dropped
-        });
-    };
-    let singular = |word: &str| word.strip_suffix('s').unwrap_or(word).to_owned();
-    let mut seen: HashSet<String> = prefix.split('_').map(singular).collect();
-    drop_where(&mut words, &mut |word| !seen.insert(singular(word)));
-    drop_where(&mut words, &mut |word| FILLER.contains(&word));
-    joined(prefix, words)
+/// The words of a name that is being made to fit.
+struct Shrinking<'a> {
+    prefix: &'a str,
+    words: Vec<String>,
+    limit: usize,
 }
 
-/// The name with a hash. If it must be cut, it keeps its first word and its last ones: the action
-/// is at one end, and what tells it from its neighbours is at the back.
+impl<'a> Shrinking<'a> {
+    /// Drops repeated words, then filler, then shortens long words, until the name fits.
+    fn condensed(prefix: &'a str, words: &str, limit: usize) -> Self {
+        let mut name = Self { prefix, words: words.split('_').map(str::to_owned).collect(), limit };
+        let singular = |word: &str| word.strip_suffix('s').unwrap_or(word).to_owned();
+        let mut seen: HashSet<String> = prefix.split('_').map(singular).collect();
+        name.rewrite(|word| (!seen.insert(singular(word))).then(String::new));
+        name.rewrite(|word| FILLER.contains(&word).then(String::new));
+        name.rewrite(|word| {
+            let short = |(long, short): &(&str, &str)| {
+                Some(format!(
+                    "{short}{}",
+                    word.strip_prefix(long).filter(|rest| matches!(*rest, "" | "s"))?
+                ))
+            };
+            SHORT_FORMS.iter().find_map(short)
+        });
+        name
+    }
+
+    /// Replaces words from the front for as long as the name is too long.
+    fn rewrite(&mut self, mut shorter: impl FnMut(&str) -> Option<String>) {
+        let mut excess = self.text().len().saturating_sub(self.limit);
+        for word in &mut self.words {
+            if let Some(short) = shorter(word).filter(|_| excess > 0) {
+                excess =
+                    excess.saturating_sub(word.len() - short.len() + usize::from(short.is_empty()));
+                *word = short;
+            }
+        }
+        self.words.retain(|word| !word.is_empty());
+    }
+
+    fn text(&self) -> String {
+        joined(self.prefix, self.words.iter().map(String::as_str))
+    }
+}
+
+/// The name with a hash. A cut keeps what tells tools apart: verbs, versions and the last words.
 fn hashed(prefix: &str, words: &str, identity: &str, limit: usize) -> String {
     let room = limit - HASH_LENGTH - 1;
-    let mut name = condensed(prefix, words, room);
-    if name.len() > room {
-        let rest = name.strip_prefix(prefix).unwrap_or(&name).trim_start_matches('_');
-        let (first, rest) = rest.split_once('_').unwrap_or((rest, ""));
-        let head = joined(
-            prefix[..prefix.len().min(room / 2)].trim_end_matches('_'),
-            [&first[..first.len().min(room / 3)]],
-        );
-        let tail = &rest[rest.len().saturating_sub(room - head.len())..];
-        let whole_words = if tail.len() + head.len() < room {
-            tail
-        } else {
-            tail.split_once('_').map_or(&tail[1..], |(_, words)| words)
-        };
-        name = joined(&head, [whole_words]);
+    let mut name = Shrinking::condensed(prefix, words, room);
+    if name.text().len() > room {
+        name.prefix = prefix[..prefix.len().min(room / 2)].trim_end_matches('_');
     }
-    format!("{name}_{}", short_hash(identity))
+    let (mut position, count) = (0, name.words.len());
+    name.rewrite(|word| {
+        position += 1;
+        (position > 1 && position < count && !VERBS.contains(&word) && !is_version(word))
+            .then(String::new)
+    });
+    let mut text = name.text();
+    text.truncate(room);
+    format!("{}_{}", text.trim_end_matches('_'), short_hash(identity))
 }
 
 fn drop_clashing_aliases(

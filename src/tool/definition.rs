@@ -36,6 +36,10 @@ impl<'a> Definition<'a> {
         Self { has_meta: true, ..self }
     }
 
+    pub(crate) fn fit(self) -> Fitted<'a> {
+        Fitted { input: self.input(), definition: self }
+    }
+
     pub(crate) fn input_schema(&self) -> Map<String, Value> {
         object(&self.input())
     }
@@ -124,15 +128,34 @@ impl<'a> Definition<'a> {
     }
 }
 
+/// A definition whose schema is already cut, for writing it more than once.
+pub(crate) struct Fitted<'a> {
+    definition: Definition<'a>,
+    input: Input<'a>,
+}
+
+impl Fitted<'_> {
+    pub(crate) fn with_meta(self) -> Self {
+        Self { definition: self.definition.with_meta(), ..self }
+    }
+}
+
 impl Serialize for Definition<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (operation, hints) = (self.operation, self.operation.hints);
+        self.fit().serialize(serializer)
+    }
+}
+
+impl Serialize for Fitted<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let definition = &self.definition;
+        let (operation, hints) = (definition.operation, definition.operation.hints);
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("name", &operation.name)?;
         map.serialize_entry("title", &operation.title)?;
         map.serialize_entry("description", &operation.description)?;
-        map.serialize_entry("inputSchema", &self.input())?;
-        if let Some(schema) = self.output_schema() {
+        map.serialize_entry("inputSchema", &self.input)?;
+        if let Some(schema) = definition.output_schema() {
             map.serialize_entry("outputSchema", &schema)?;
         }
         let hints = [
@@ -141,10 +164,10 @@ impl Serialize for Definition<'_> {
             ("idempotentHint", hints.idempotent),
         ];
         map.serialize_entry("annotations", &Members(hints.into_iter()))?;
-        if self.has_meta {
+        if definition.has_meta {
             map.serialize_entry(
                 "_meta",
-                &Members([("mcpgen/operation", &self.meta())].into_iter()),
+                &Members([("mcpgen/operation", &definition.meta())].into_iter()),
             )?;
         }
         map.end()
@@ -157,13 +180,13 @@ pub(super) fn object(value: &impl Serialize) -> Map<String, Value> {
 
 fn argument_note(operation: &Operation, argument: &Argument) -> String {
     if argument.key != argument.name.trim_matches(['+', '*']) && !argument.place.is_body() {
-        format!("The {} parameter `{}`.", argument.place.name(), argument.name)
+        format!("(The {} parameter `{}`.)", argument.place.name(), argument.name)
     } else if operation
         .body
         .as_ref()
         .is_some_and(|body| body.required_fields.contains(&argument.key))
     {
-        "Required if there is a body.".into()
+        "(Required if there is a body.)".into()
     } else {
         String::new()
     }

@@ -15,10 +15,11 @@ use crate::schema::Direction;
 /// What an optional property adds to its parent's rank; a required one adds 1.
 const OPTIONAL: u32 = 4;
 /// How many ranks a nested piece's first sentence, and then the rest of its text, wait.
-const BRIEF_DELAY: u32 = 2;
+const BRIEF_DELAY: u32 = 4;
 const FULL_DELAY: u32 = 10;
 /// The least that a child takes, which rules out most steps that are too large without trying.
 const LEAST_STUB: usize = 16;
+const FEW_PROPERTIES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Step {
@@ -78,8 +79,10 @@ impl<'a> Outline<'a> {
                 + piece.schema.any_of.len()
                 + piece.schema.values.len() / 4)
                 / 4;
-            let is_optional = piece.rank >= OPTIONAL;
-            let delay = if is_optional { (bulk + 1).ilog2() } else { 0 };
+            let is_optional = piece.rank >= OPTIONAL
+                && !self.names_a_resource(piece)
+                && piece.schema.details().refers_to.is_none();
+            let delay = if is_optional { 1 + (bulk + 1).ilog2() / 2 } else { 0 };
             self.steps.push(Reverse((piece.rank + delay, Step::Open, index)));
         }
         let repeats_parent = index >= self.roots
@@ -88,6 +91,13 @@ impl<'a> Outline<'a> {
             let rank = if index < self.roots { 0 } else { piece.rank + BRIEF_DELAY };
             self.steps.push(Reverse((rank, Step::Brief, index)));
         }
+    }
+
+    /// Whether an object is mostly there to point at another resource, which most calls need.
+    fn names_a_resource(&self, piece: &Piece<'a>) -> bool {
+        let mut properties = piece.schema.properties.values();
+        piece.schema.properties.len() <= FEW_PROPERTIES
+            && properties.any(|inner| self.schemas.resolve(inner).details().refers_to.is_some())
     }
 
     fn repeats_an_ancestor(&self, index: usize) -> bool {
@@ -128,6 +138,7 @@ impl<'a> Outline<'a> {
         let (depth, rank) = (piece.depth + 1, piece.rank);
         // What a branch does not list, the schema around it may.
         let closes_branches = piece.may_close && piece.schema.properties.is_empty();
+        let choices = &piece.schema.schema.details().exclusive;
         let mut size = 0;
         for (position, (role, schema)) in (0..).zip(piece.inner()) {
             let schema = self.schemas.resolve(schema);
@@ -136,10 +147,15 @@ impl<'a> Outline<'a> {
                 continue;
             }
             let step = match role {
-                Role::Property { required: false, .. } if schema.details().refers_to.is_none() => {
-                    OPTIONAL
+                Role::Property { required: true, .. } | Role::Pattern(_) => 1,
+                Role::Property { .. } if schema.details().refers_to.is_some() => 0,
+                // One member of a choice is usually needed.
+                Role::Property { name, .. }
+                    if choices.iter().flatten().any(|member| member == name) =>
+                {
+                    OPTIONAL - 1
                 }
-                Role::Property { .. } | Role::Pattern(_) => 1,
+                Role::Property { .. } => OPTIONAL,
                 Role::Branch => u32::min(position / 2, OPTIONAL),
                 _ => 0,
             };

@@ -3,15 +3,16 @@
 use serde_json::Number;
 
 use super::pattern;
-use crate::ir::{Limits, Schema};
+use crate::ir::{Limits, Schema, Types};
 use crate::load::Node;
 use crate::lower::context::Lowering;
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn read_limits(&mut self, schema: &mut Schema, node: Node<'a>) {
-        let mut has_bounds = false;
+        let (types, mut has_bounds) = (schema.types, false);
         for (key, value) in node.entries() {
             match key {
+                _ if !types.admits(subject_of(key)) => {}
                 "pattern" => {
                     if let Some(pattern) = value.text().and_then(pattern::portable) {
                         schema.limits_mut().pattern = Some(pattern);
@@ -54,6 +55,16 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         number
+    }
+}
+
+/// The type of value that a keyword limits. On another type it would only cost tokens.
+fn subject_of(keyword: &str) -> Types {
+    match keyword {
+        "pattern" | "minLength" | "maxLength" => Types::STRING,
+        "uniqueItems" | "minItems" | "maxItems" => Types::ARRAY,
+        "minProperties" | "maxProperties" => Types::OBJECT,
+        _ => Types::NUMBER | Types::INTEGER,
     }
 }
 

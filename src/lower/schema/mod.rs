@@ -200,6 +200,9 @@ impl<'a> Lowering<'_, 'a> {
         );
         for (name, nodes) in inner.properties {
             if nodes.iter().any(|node| node.as_bool() == Some(false)) {
+                let mut forbidden = Schema::default();
+                forbidden.details_mut().not = Some(Schema::default());
+                schema.properties.insert(name.to_owned(), forbidden);
                 continue;
             }
             if let Some(flag) =

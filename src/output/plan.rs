@@ -1,0 +1,95 @@
+//! Asks the emitters for their files, except for the services that the cache shows to be fresh.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::cache::{Cache, Entry};
+use super::folder::Folder;
+use crate::emit::{Emitter, Files, Render, shared_path};
+use crate::ir::Service;
+use crate::{Compiled, Error};
+
+/// Every file of a run.
+pub(super) struct Plan<'a> {
+    pub(super) services: Vec<ServicePlan<'a>>,
+    /// The files that concern the whole run.
+    pub(super) shared: Files<'a>,
+}
+
+pub(super) struct ServicePlan<'a> {
+    pub(super) service: &'a Service,
+    /// The cache's hash of the service, where there is a cache.
+    pub(super) input: u64,
+    /// The files that are in place already. There is then none to render.
+    pub(super) fresh: Option<&'a Entry>,
+    pub(super) files: Files<'a>,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(
+        compiled: &'a Compiled,
+        emitters: &[&'a dyn Emitter],
+        cache: Option<&'a Cache>,
+        folder: &Folder<'_>,
+    ) -> Self {
+        // Built first: a thread that helps to build it must not take up work that waits for it.
+        compiled.graph();
+        let of_service = |service: &'a Service| {
+            let input = cache.map_or(0, |cache| cache.input(compiled, service));
+            let fresh = cache.and_then(|cache| cache.fresh(&service.name, input, folder));
+            let mut files = Files::default();
+            match fresh {
+                Some(entry) => service
+                    .operations
+                    .iter()
+                    .zip(&entry.definition_sizes)
+                    .for_each(|(tool, size)| compiled.note_definition_size(tool, *size)),
+                None => emitters
+                    .iter()
+                    .for_each(|emitter| emitter.emit_service(compiled, service, &mut files)),
+            }
+            ServicePlan { service, input, fresh, files }
+        };
+        let services = compiled.services.par_iter().with_max_len(1).map(of_service).collect();
+        let mut shared = Files::default();
+        emitters.iter().for_each(|emitter| emitter.emit(compiled, &mut shared));
+        Self { services, shared }
+    }
+
+    fn all_files(&self) -> impl Iterator<Item = &Files<'a>> {
+        self.services.iter().map(|plan| &plan.files).chain([&self.shared])
+    }
+
+    pub(super) fn to_render(&self) -> impl Iterator<Item = (&String, &Render<'a>)> {
+        self.all_files().flat_map(|files| &files.by_path)
+    }
+
+    /// Every path, unless an emitter failed or two gave the same one.
+    pub(super) fn paths(&self) -> Result<BTreeSet<&String>, Error> {
+        let fresh =
+            self.services.iter().filter_map(|plan| plan.fresh).flat_map(|entry| &entry.paths);
+        let mut paths = BTreeSet::new();
+        let repeated =
+            self.to_render().map(|(path, _)| path).chain(fresh).filter(|path| !paths.insert(*path));
+        let faults: Vec<_> = repeated
+            .map(|path| shared_path(path))
+            .chain(self.all_files().flat_map(|files| files.faults.clone()))
+            .collect();
+        if faults.is_empty() { Ok(paths) } else { Err(Error::Invalid(faults)) }
+    }
+
+    /// The cache's entries after a run, given the hash of each file that was rendered, by service.
+    pub(super) fn entries(
+        &self,
+        compiled: &Compiled,
+        hashes: Vec<Vec<(String, u64)>>,
+    ) -> BTreeMap<String, Entry> {
+        let entry = |(plan, files): (&ServicePlan<'_>, _)| {
+            let rendered =
+                || Entry::new(plan.input, files, compiled.definition_sizes(plan.service));
+            (plan.service.name.clone(), plan.fresh.cloned().unwrap_or_else(rendered))
+        };
+        self.services.iter().zip(hashes).map(entry).collect()
+    }
+}
