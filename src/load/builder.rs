@@ -1,6 +1,6 @@
 //! Fills a document's table from the events of a parser.
 
-use super::document::{Slot, Span, Stored, Table, WIDE};
+use super::document::{NOWHERE, Slot, Span, Stored, Table, WIDE};
 
 /// How deep objects and arrays may nest.
 pub(super) const MAX_NESTING: usize = 256;
@@ -36,7 +36,7 @@ impl<'s> Builder<'s> {
             table,
             open: Vec::new(),
             key: Span::default(),
-            offset: 0,
+            offset: NOWHERE,
             members: Vec::new(),
         }
     }
@@ -69,7 +69,7 @@ impl<'s> Builder<'s> {
 
     /// Gives the next value its place in the source, unless its key did.
     pub(super) fn at(&mut self, offset: usize) {
-        if self.offset == 0 {
+        if self.offset == NOWHERE {
             self.offset = offset as u32;
         }
     }
@@ -84,7 +84,7 @@ impl<'s> Builder<'s> {
             parent = *container;
             *children += 1;
         }
-        let offset = std::mem::take(&mut self.offset);
+        let offset = std::mem::replace(&mut self.offset, NOWHERE);
         self.table.slots.push(Slot { key, value, parent, offset, replaced: false });
         self.table.slots.len() as u32 - 1
     }
@@ -116,10 +116,11 @@ impl<'s> Builder<'s> {
             },
             _ => Stored::Array { end, len },
         };
-        let first_offset = self.table.slots.get(index as usize + 1).map_or(0, |first| first.offset);
+        let first_offset =
+            self.table.slots.get(index as usize + 1).map_or(NOWHERE, |first| first.offset);
         let slot = &mut self.table.slots[index as usize];
         slot.value = value;
-        if slot.offset == 0 && index != 0 {
+        if slot.offset == NOWHERE && index != 0 {
             slot.offset = first_offset;
         }
     }

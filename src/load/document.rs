@@ -14,6 +14,9 @@ use super::node::Node;
 /// Objects with more members than this are searched through a sorted index.
 pub(super) const WIDE: u32 = 24;
 
+/// The offset of a value for which the parser gives none.
+pub(super) const NOWHERE: u32 = u32::MAX;
+
 /// Where a document came from.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
@@ -50,7 +53,7 @@ pub(super) struct Slot {
     pub(super) key: Span,
     pub(super) value: Stored,
     pub(super) parent: u32,
-    /// The byte offset of the key or item in the source, or 0 where the parser gives none.
+    /// The byte offset of the key or item in the source, or [`NOWHERE`].
     pub(super) offset: u32,
     pub(super) replaced: bool,
 }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::{Number, Value};
 
-use super::document::{Document, Slot, Stored, WIDE};
+use super::document::{Document, NOWHERE, Slot, Stored, WIDE};
 use super::lines::Lines;
 use crate::{Diagnostic, Location, pointer};
 
@@ -194,7 +194,7 @@ impl<'a> Node<'a> {
         let offset = self
             .ancestors()
             .map(|node| node.slot().offset)
-            .find(|offset| *offset != 0)
+            .find(|offset| *offset != NOWHERE)
             .unwrap_or(0);
         let lines = document.lines.get_or_init(|| Lines::new(&document.text));
         Location {

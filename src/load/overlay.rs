@@ -115,7 +115,9 @@ fn fill(
     value: &Value,
     original: Option<Node<'_>>,
 ) -> Result<(), FaultKind> {
-    builder.at(original.map_or(0, |node| node.slot().offset as usize));
+    if let Some(original) = original {
+        builder.at(original.slot().offset as usize);
+    }
     let scalar = match value {
         Value::Null => Stored::Null,
         Value::Bool(value) => Stored::Bool(*value),

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use super::json_len;
 use super::piece::{Piece, Role, Shown, Words};
-use crate::ir::{Budget, Schemas};
+use crate::ir::{Budget, Resolved, Schemas};
 use crate::schema::Direction;
 
 /// What an optional property adds to its parent's rank; a required one adds 1.
@@ -79,25 +79,53 @@ impl<'a> Outline<'a> {
                 + piece.schema.any_of.len()
                 + piece.schema.values.len() / 4)
                 / 4;
-            let is_optional = piece.rank >= OPTIONAL
-                && !self.names_a_resource(piece)
-                && piece.schema.details().refers_to.is_none();
+            let is_optional = piece.rank >= OPTIONAL;
             let delay = if is_optional { 1 + (bulk + 1).ilog2() / 2 } else { 0 };
             self.steps.push(Reverse((piece.rank + delay, Step::Open, index)));
         }
         let repeats_parent = index >= self.roots
             && piece.schema.description == self.pieces[piece.parent].schema.description;
         if !piece.schema.description.is_empty() && !repeats_parent {
-            let rank = if index < self.roots { 0 } else { piece.rank + BRIEF_DELAY };
+            let rank = match piece.role {
+                _ if index < self.roots => 0,
+                Role::Property { required: true, .. } if piece.rank <= 1 => piece.rank,
+                _ => piece.rank + BRIEF_DELAY,
+            };
             self.steps.push(Reverse((rank, Step::Brief, index)));
         }
     }
 
-    /// Whether an object is mostly there to point at another resource, which most calls need.
-    fn names_a_resource(&self, piece: &Piece<'a>) -> bool {
-        let mut properties = piece.schema.properties.values();
-        piece.schema.properties.len() <= FEW_PROPERTIES
-            && properties.any(|inner| self.schemas.resolve(inner).details().refers_to.is_some())
+    /// How many ranks a child stands behind its parent.
+    fn wait(
+        &self,
+        role: Role<'_>,
+        schema: &Resolved<'a>,
+        position: u32,
+        choices: &[Vec<String>],
+    ) -> u32 {
+        match role {
+            _ if schema.deprecated => FULL_DELAY,
+            Role::Property { required: true, .. } | Role::Pattern(_) => 1,
+            Role::Property { .. } if schema.details().refers_to.is_some() => 1,
+            Role::Property { .. } if self.names_a_resource(schema) => 2,
+            // One member of a choice is usually needed.
+            Role::Property { name, .. }
+                if choices.iter().flatten().any(|member| member == name) =>
+            {
+                OPTIONAL - 1
+            }
+            Role::Property { .. } => OPTIONAL,
+            Role::Branch => u32::min(position / 2, OPTIONAL),
+            _ => 0,
+        }
+    }
+
+    /// Whether an object, or each item of a list, is mostly there to point at another resource.
+    fn names_a_resource(&self, schema: &Resolved<'a>) -> bool {
+        let object =
+            schema.schema.items.as_deref().map_or(*schema, |items| self.schemas.resolve(items));
+        let refers = |inner| self.schemas.resolve(inner).details().refers_to.is_some();
+        object.properties.len() <= FEW_PROPERTIES && object.schema.properties.values().any(refers)
     }
 
     fn repeats_an_ancestor(&self, index: usize) -> bool {
@@ -146,20 +174,7 @@ impl<'a> Outline<'a> {
                 self.pieces[parent].may_close = false;
                 continue;
             }
-            let step = match role {
-                Role::Property { required: true, .. } | Role::Pattern(_) => 1,
-                Role::Property { .. } if schema.details().refers_to.is_some() => 0,
-                // One member of a choice is usually needed.
-                Role::Property { name, .. }
-                    if choices.iter().flatten().any(|member| member == name) =>
-                {
-                    OPTIONAL - 1
-                }
-                Role::Property { .. } => OPTIONAL,
-                Role::Branch => u32::min(position / 2, OPTIONAL),
-                _ => 0,
-            };
-            let rank = rank + step + if schema.deprecated { FULL_DELAY } else { 0 };
+            let rank = rank + self.wait(role, &schema, position, choices);
             let may_close = role != Role::Conjunct && (role != Role::Branch || closes_branches);
             let child = Piece { parent, depth, rank, may_close, ..Piece::new(schema, role) };
             size += child.size();

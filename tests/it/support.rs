@@ -1,10 +1,12 @@
 //! What the tests share: a spec compiled in memory, and the program run in a temporary folder.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use mcpgen::{Compiled, Compiler};
+use mcpgen::ir::{Operation, Service};
+use mcpgen::{Compiled, Compiler, Format, Output};
 use serde_json::Value;
 
 /// A spec that does not state its version is given that of 3.0.
@@ -92,5 +94,65 @@ impl Run {
     pub(crate) fn ok(self) -> Self {
         assert_eq!(self.code, 0, "{}{}", self.stdout, self.stderr);
         self
+    }
+}
+
+/// The definitions that `generate` would write, by tool name.
+pub(crate) fn definitions(compiled: &Compiled) -> BTreeMap<String, Value> {
+    let folder = tempfile::tempdir().unwrap();
+    Output::new(folder.path()).formats([Format::Json]).write(compiled).unwrap();
+    let read = |(service, tool): (&Service, &Operation)| {
+        let text = fs::read_to_string(
+            folder.path().join(format!("tools/{}/{}.json", service.name, tool.name)),
+        )
+        .unwrap();
+        (tool.name.clone(), serde_json::from_str(&text).unwrap())
+    };
+    compiled.tools().map(read).collect()
+}
+
+/// The definition of a spec's only tool.
+pub(crate) fn only_tool(yaml: &str) -> Value {
+    let mut all = definitions(&compile(yaml));
+    assert_eq!(all.len(), 1);
+    all.pop_first().unwrap().1
+}
+
+pub(crate) fn tool_names(compiled: &Compiled) -> Vec<&str> {
+    compiled.tools().map(|(_, tool)| tool.name.as_str()).collect()
+}
+
+pub(crate) fn codes(compiled: &Compiled) -> Vec<&str> {
+    compiled.diagnostics().iter().map(|diagnostic| &*diagnostic.code).collect()
+}
+
+/// Whether a tool's input schema accepts arguments, by an independent validator in both drafts.
+pub(crate) fn accepts(tool: &Value, arguments: &Value) -> bool {
+    let verdict = jsonschema::draft202012::new(&tool["inputSchema"]).unwrap().is_valid(arguments);
+    jsonschema::draft7::new(&tool["inputSchema"]).unwrap();
+    verdict
+}
+
+/// Every file under a folder, by its path from there.
+pub(crate) fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .map(|file| {
+            (file.path().strip_prefix(folder).unwrap().to_owned(), fs::read(file.path()).unwrap())
+        })
+        .collect()
+}
+
+/// Settings for a property test that runs the same cases every time.
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
     }
 }

@@ -1,0 +1,157 @@
+//! What `generate` does to its folder.
+
+use std::fs;
+
+use mcpgen::{Compiled, Compiler, Output};
+
+use crate::support::{Project, repository, spec, tree};
+
+const TWO_TOOLS: &str = "paths: {/a: {get: {operationId: a}}, /b: {get: {operationId: b}}}";
+const ONE_TOOL: &str = "paths: {/a: {get: {operationId: a}}}";
+
+#[test]
+fn the_committed_output_is_fresh() {
+    let compiled = Compiler::new().input(repository("specs")).compile().unwrap();
+    let changes = Output::new(repository("generated")).check(&compiled).unwrap();
+    assert!(
+        compiled.diagnostics().is_empty() && changes.is_empty(),
+        "run `cargo run -- generate specs`:\n{changes}"
+    );
+}
+
+#[test]
+fn a_generated_folder_gives_the_tools_that_its_specs_give() {
+    let compiled = Compiler::new().input(repository("specs")).compile().unwrap();
+    let opened = Compiled::open(repository("generated")).unwrap();
+    assert_eq!(
+        serde_json::to_value(opened.services()).unwrap(),
+        serde_json::to_value(compiled.services()).unwrap()
+    );
+}
+
+#[test]
+fn the_commands_print_what_they_did_before() {
+    let project = Project::new();
+    let specs = repository("specs").display().to_string();
+    let printed = |args: &[&str]| {
+        project.run(&[args, &[&specs]].concat()).ok().stdout.replace(&specs, "specs")
+    };
+    insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false}, {
+        insta::assert_snapshot!("list", printed(&["list"]));
+        insta::assert_snapshot!("scan", printed(&["scan", "--json"]));
+        insta::assert_snapshot!("show", printed(&["show", "shop_create_order"]));
+        insta::assert_snapshot!("show_pointer", printed(&["show", "shop_create_order", "--pointer", "/lines/0"]));
+    });
+}
+
+#[test]
+fn only_changed_files_are_written_and_only_our_own_removed() {
+    let project = Project::with_spec(TWO_TOOLS);
+    project.run(&["generate"]).ok();
+    project.file("generated/tools/demo/notes.json", "mine");
+    let written = || {
+        fs::metadata(project.path("generated/tools/demo/demo_a.json")).unwrap().modified().unwrap()
+    };
+    let before = written();
+    project.file("specs/demo.yaml", spec(ONE_TOOL)).run(&["generate"]).ok();
+    assert!(!project.path("generated/tools/demo/demo_b.json").exists());
+    assert_eq!(
+        (project.read("generated/tools/demo/notes.json").as_str(), written()),
+        ("mine", before)
+    );
+}
+
+#[test]
+fn a_file_of_the_users_is_never_overwritten() {
+    let project = Project::with_spec(ONE_TOOL);
+    let run = project.file("generated/report.md", "mine").run(&["generate"]);
+    assert!(run.code == 1 && run.stderr.contains("report.md is in the way"), "{run:?}");
+    assert_eq!(tree(&project.path("generated")).len(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_outside_the_folder_is_written_or_removed() {
+    let project = Project::with_spec(ONE_TOOL);
+    project.file("elsewhere/keep.txt", "mine").run(&["generate"]).ok();
+    std::os::unix::fs::symlink(project.path("elsewhere"), project.path("generated/link")).unwrap();
+    let manifest =
+        project.read("generated/mcpgen-manifest.txt") + "../elsewhere/keep.txt\nlink/keep.txt\n";
+    project.file("generated/mcpgen-manifest.txt", manifest).run(&["generate"]).ok();
+    fs::remove_dir_all(project.path("generated/tools")).unwrap();
+    std::os::unix::fs::symlink(project.path("elsewhere"), project.path("generated/tools")).unwrap();
+    assert_eq!(project.run(&["generate"]).code, 1);
+    assert_eq!(tree(&project.path("elsewhere")).len(), 1);
+}
+
+#[test]
+fn check_lists_what_differs_and_writes_nothing() {
+    let project = Project::with_spec(TWO_TOOLS);
+    project.run(&["generate", "--emit", "json"]).ok();
+    let windows = project.read("generated/graph.json").replace('\n', "\r\n");
+    project
+        .file("generated/graph.json", windows)
+        .run(&["generate", "--emit", "json", "--check"])
+        .ok();
+    project.file("generated/tools/demo/demo_a.json", "{}");
+    fs::remove_file(project.path("generated/tools/demo/demo_b.json")).unwrap();
+    let run = project.run(&["generate", "--emit", "json", "--check"]);
+    assert!(
+        run.code == 1
+            && run.stdout.ends_with(
+                "  differs  tools/demo/demo_a.json\n  missing  tools/demo/demo_b.json\n"
+            ),
+        "{run:?}"
+    );
+    assert_eq!(project.read("generated/tools/demo/demo_a.json"), "{}");
+}
+
+#[test]
+fn a_spec_that_fails_leaves_its_earlier_output_in_place() {
+    let project = Project::with_spec(TWO_TOOLS);
+    project
+        .file("specs/openapi.yaml", "openapi: 3.0.3\ninfo: {title: Titled}\npaths: {/a: {get: {}}}")
+        .run(&["generate"])
+        .ok();
+    let before = tree(&project.path("generated"));
+    assert_eq!(
+        project.file("specs/openapi.yaml", "openapi: 3.0.3\npaths: [").run(&["generate"]).code,
+        1
+    );
+    let changed = tree(&project.path("generated"))
+        .into_iter()
+        .filter(|(path, bytes)| before.get(path) != Some(bytes));
+    assert_eq!(
+        changed.map(|(path, _)| path.display().to_string()).collect::<Vec<_>>(),
+        ["report.json", "report.md"]
+    );
+    assert!(project.path("generated/tools/titled/titled_get_a.json").exists());
+}
+
+#[test]
+fn a_service_of_the_config_that_is_not_among_the_inputs_is_left_alone() {
+    let project = Project::with_spec(ONE_TOOL);
+    project
+        .file("other.yaml", spec(ONE_TOOL))
+        .file("mcpgen.toml", "inputs = ['specs']\nservices.more.spec = 'other.yaml'");
+    project.run(&["generate"]).ok();
+    project.run(&["generate", "specs", "--strict"]).ok();
+    assert!(project.path("generated/tools/more/more_a.json").exists());
+}
+
+#[test]
+fn runs_at_once_and_a_killed_run_end_in_clean_output() {
+    let project = Project::with_spec(TWO_TOOLS);
+    project.run(&["generate", "-o", "clean"]).ok();
+    let start =
+        || project.command().arg("generate").stdout(std::process::Stdio::null()).spawn().unwrap();
+    let runs = [start(), start(), start()];
+    assert!(runs.map(|mut run| run.wait().unwrap().success()) == [true; 3]);
+    // What a kill can leave: a file cut short, one not written, and a draft of the manifest.
+    project
+        .file("generated/registry.json", "{\"form")
+        .file("generated/mcpgen-manifest.txt.new", "# mcp");
+    fs::remove_file(project.path("generated/tools/demo/demo_b.json")).unwrap();
+    project.run(&["generate"]).ok();
+    assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
+}
