@@ -31,7 +31,7 @@ pub struct Compiled {
 }
 
 /// One spec among the inputs.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub(crate) struct SpecFound {
     /// As the user would type it.
     #[serde(rename = "file")]

@@ -49,10 +49,18 @@ mod tokens;
 mod vendor;
 
 #[cfg(feature = "cli")]
+mod audit;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod diff;
+#[cfg(feature = "cli")]
+mod install;
 #[cfg(all(test, feature = "compiler"))]
 mod testing;
+#[cfg(feature = "cli")]
+mod upstream;
 
 pub use compiled::Compiled;
 #[cfg(feature = "compiler")]

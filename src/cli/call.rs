@@ -68,10 +68,15 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
         return Err(Error::Usage(runtime.unknown_tool(name).message));
     }
     let call = Call::new(args.tool.clone().unwrap_or_default(), arguments);
-    let is_success = match &args.batch {
-        Some(file) => block_on(batch(&runtime, &args, &call, &read(file)?)),
-        None => block_on(single(&runtime, &args, call)),
-    };
+    let lines = args.batch.as_deref().map(read).transpose()?;
+    let is_success = block_on(async {
+        let outcome = match &lines {
+            Some(lines) => batch(&runtime, &args, &call, lines).await,
+            None => single(&runtime, &args, call).await,
+        };
+        runtime.close().await;
+        outcome
+    });
     is_success.map(exit_code)
 }
 

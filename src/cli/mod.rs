@@ -2,9 +2,13 @@
 
 mod call;
 mod diagnostics;
+mod diff;
+mod forwarded;
 mod generate;
 mod graph;
+mod install;
 mod list;
+mod map;
 mod print;
 mod scan;
 mod search;
@@ -38,6 +42,9 @@ enum Command {
     Serve(serve::Args),
     Search(search::Args),
     Graph(graph::Args),
+    Install(install::Args),
+    Map(map::Args),
+    Diff(diff::Args),
     /// Print the script that completes commands and flags in a shell
     #[command(
         after_help = "Example:\n  mcpgen completions bash > ~/.local/share/bash-completion/completions/mcpgen"
@@ -60,6 +67,9 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Search(args) => search::run(args),
         Command::Graph(args) => graph::run(args),
+        Command::Install(args) => install::run(args),
+        Command::Map(args) => map::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcpgen", &mut script);

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::diagnostics;
+use crate::compiler::Lowered;
 use crate::config::Selector;
-use crate::{Compiled, Compiler, Config, Detail, Error};
+use crate::{Compiled, Compiler, Config, Detail, Error, upstream};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(super) struct Source {
@@ -78,7 +79,15 @@ impl Source {
 
     /// Compiles, with a progress bar on a terminal, and prints nothing else.
     pub(super) fn compile(&self, detail: Detail) -> Result<Compiled, Error> {
-        let config = self.config()?;
+        self.compile_beside(Vec::new(), self.config()?, detail)
+    }
+
+    fn compile_beside(
+        &self,
+        others: Vec<Lowered>,
+        config: Config,
+        detail: Detail,
+    ) -> Result<Compiled, Error> {
         let wants_replies = config.output_schema
             || config.services.values().any(|service| service.output_schema == Some(true));
         let detail = if wants_replies { detail.max(Detail::Responses) } else { detail };
@@ -86,10 +95,12 @@ impl Source {
             .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::no_length().with_style(style);
         let shown = bar.clone();
-        let compiler = Compiler::new().config(config).detail(detail).on_progress(move |files| {
-            shown.set_length(files as u64);
-            shown.inc(1);
-        });
+        let compiler = Compiler::new().beside(others).config(config).detail(detail).on_progress(
+            move |files| {
+                shown.set_length(files as u64);
+                shown.inc(1);
+            },
+        );
         let compiled = self.inputs.iter().fold(compiler, Compiler::input).compile();
         bar.finish_and_clear();
         compiled
@@ -100,11 +111,19 @@ impl Source {
     /// Warnings about the specs are left to `generate` and `validate`. Those about the user's own
     /// filters and settings are shown, since they mean that the tools are not the ones asked for.
     pub(super) fn load(&self, detail: Detail) -> Result<Compiled, Error> {
-        let compiled = self.compile(detail)?.ok()?;
+        let config = self.config()?;
+        let others =
+            if self.inputs.is_empty() { upstream::of_config(&config)? } else { Vec::new() };
+        let compiled = self.compile_beside(others, config, detail)?.ok()?;
         let own: Vec<_> = compiled
             .diagnostics
             .iter()
-            .filter(|warning| matches!(&*warning.code, "no-match" | "outside-input"))
+            .filter(|warning| {
+                matches!(
+                    &*warning.code,
+                    "no-match" | "outside-input" | "server-failed" | "bad-front-matter"
+                )
+            })
             .cloned()
             .collect();
         diagnostics::print_all(&own, true);

@@ -7,7 +7,8 @@ use serde_json::json;
 use super::print::{self, count, out};
 use super::source::Source;
 use super::{diagnostics, exit_code};
-use crate::{Detail, Error};
+use crate::audit::{self, Audit};
+use crate::{Detail, Error, stored};
 
 /// Check specs, or a generated folder, and say how to mend each fault
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ pub(super) struct Args {
     /// Show every warning, and not only the first of each kind
     #[arg(long)]
     all: bool,
+    /// For a mapped folder, start its servers and compare their tools
+    #[arg(long)]
+    live: bool,
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
@@ -27,8 +31,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let compiled = args.source.compile(Detail::Structure)?;
-    let found = compiled.diagnostics();
+    let Audit { diagnostics: found, tools, tokens } = &check(&args)?;
     let errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = found.len() - errors;
     let verdict = match (errors, warnings) {
@@ -37,15 +40,33 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         _ => "fail",
     };
     if args.json {
-        print::json(&json!({"verdict": verdict, "diagnostics": found}));
+        print::json(&json!({"verdict": verdict, "diagnostics": found, "tokens": tokens}));
     } else {
         diagnostics::print_all(found, !args.all);
+        tokens.iter().for_each(|figures| out!("{figures}"));
         out!(
             "{verdict}: {}, {}, {}",
-            count(compiled.tools().count(), "tool"),
+            count(*tools, "tool"),
             count(errors, "error"),
             count(warnings, "warning")
         );
     }
     Ok(exit_code(verdict != "fail"))
+}
+
+fn check(args: &Args) -> Result<Audit, Error> {
+    match args.source.inputs.as_slice() {
+        [folder] if stored::is_generated(folder) => audit::folder(folder, args.live),
+        inputs if args.live || inputs.iter().any(|input| stored::is_generated(input)) => {
+            Err(Error::Usage("give one generated or mapped folder, and no other input".into()))
+        }
+        _ => {
+            let compiled = args.source.compile(Detail::Structure)?;
+            Ok(Audit {
+                tools: compiled.tools().count(),
+                diagnostics: compiled.diagnostics,
+                tokens: None,
+            })
+        }
+    }
 }

@@ -26,13 +26,14 @@ impl Inputs {
         given: &[PathBuf],
         documents: &[(String, String)],
         config: &Config,
+        is_closed: bool,
     ) -> Result<Self, Error> {
         let allowed = config
             .allow_refs
             .iter()
             .map(|bound| web_url(&bound.to_string_lossy()).map_or_else(|| real_url(bound), Ok));
         let allowed: Vec<Url> = allowed.collect::<Result<_, _>>()?;
-        let is_given = !given.is_empty() || !documents.is_empty();
+        let is_given = is_closed || !given.is_empty() || !documents.is_empty();
         let mut inputs = Self {
             named: if is_given { given.to_vec() } else { configured(config) },
             ..Self::default()
@@ -92,8 +93,13 @@ fn configured(config: &Config) -> Vec<PathBuf> {
     let specs = config.services.values().filter_map(|service| service.spec.clone());
     let mut inputs: Vec<PathBuf> = config.inputs.iter().cloned().chain(specs).collect();
     let default = config.folder().join(Path::new(DEFAULT_INPUT));
-    let has_unplaced_service = config.services.values().any(|service| service.spec.is_none());
-    if inputs.is_empty() || config.inputs.is_empty() && has_unplaced_service && default.is_dir() {
+    let services = || config.services.values();
+    let has_unplaced_service =
+        services().any(|service| service.spec.is_none() && service.server.is_none());
+    let is_gateway =
+        services().any(|service| service.server.is_some()) || !config.skills.is_empty();
+    let is_wanted = inputs.is_empty() || config.inputs.is_empty() && has_unplaced_service;
+    if is_wanted && (default.is_dir() || inputs.is_empty() && !is_gateway) {
         inputs.insert(0, default);
     }
     inputs

@@ -25,6 +25,14 @@ pub(crate) enum Detail {
     Structure,
 }
 
+/// A service that comes from no spec, and is ready to be shaped.
+pub(crate) struct Lowered {
+    pub(crate) name: String,
+    /// None if it failed.
+    pub(crate) service: Option<crate::ir::Service>,
+    pub(crate) diagnostics: Vec<crate::Diagnostic>,
+}
+
 /// Compiles specs into services.
 ///
 /// ```
@@ -40,6 +48,10 @@ pub struct Compiler {
     inputs: Vec<PathBuf>,
     /// Specs that are in memory: a file name and a text.
     documents: Vec<(String, String)>,
+    /// Services that come from no spec.
+    lowered: Vec<Lowered>,
+    /// The config's inputs are not read.
+    is_closed: bool,
     config: Config,
     detail: Detail,
     transformers: Vec<Box<dyn Transformer>>,
@@ -101,6 +113,18 @@ impl Compiler {
         self
     }
 
+    /// Adds services that come from no spec.
+    #[cfg(feature = "cli")]
+    pub(crate) fn beside(self, lowered: Vec<Lowered>) -> Self {
+        Self { lowered, ..self }
+    }
+
+    /// As [`beside`](Self::beside), and reads no input of the config.
+    #[cfg(feature = "cli")]
+    pub(crate) fn only(self, lowered: Vec<Lowered>) -> Self {
+        Self { lowered, is_closed: true, ..self }
+    }
+
     /// Called after each file, with the number of files in all.
     pub(crate) fn on_progress(mut self, report: impl Fn(usize) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Box::new(report));
@@ -113,7 +137,7 @@ impl Compiler {
     /// and [`Compiled::ok`] turns that into an `Err`.
     pub fn compile(&self) -> Result<Compiled, Error> {
         let mut compiled = Compiled::default();
-        let inputs = Inputs::gather(&self.inputs, &self.documents, &self.config)?;
+        let inputs = Inputs::gather(&self.inputs, &self.documents, &self.config, self.is_closed)?;
 
         // Load, resolve, lower and transform: each spec by itself.
         let mut specs = self.compile_sources(&inputs, &mut compiled)?;
@@ -155,7 +179,8 @@ impl Compiler {
         };
         let mut specs = Vec::new();
         // One at a time, so that a thread never holds back large specs behind the one it is on.
-        for outcome in sources.par_iter().with_max_len(1).map(compile).collect::<Vec<_>>() {
+        let outcomes: Vec<_> = sources.par_iter().with_max_len(1).map(compile).collect();
+        for outcome in outcomes.into_iter().chain(self.lowered.iter().map(Into::into)) {
             if let Some((spec, found)) = outcome.spec {
                 specs.push(spec);
                 compiled.specs.push(found);
@@ -225,12 +250,13 @@ impl Compiler {
             .iter()
             .map(|service| service.name.as_str())
             .chain(compiled.specs.iter().map(|spec| spec.service.as_str()));
-        for key in self.config.services.keys() {
+        for (key, settings) in &self.config.services {
             let name = text::snake_case(key);
             if present.clone().any(|known| known == name) {
                 continue;
             }
-            if self.inputs.is_empty() && self.documents.is_empty() {
+            let is_expected = settings.server.is_none() && !self.is_closed;
+            if is_expected && self.inputs.is_empty() && self.documents.is_empty() {
                 let help = text::nearest(&name, present.clone())
                     .map_or("give it a `spec`".into(), |near| format!("did you mean `{near}`?"));
                 compiled.diagnostics.push(self.config.warning(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Compiler;
+use super::{Compiler, Lowered};
 use crate::compiled::{Counts, SpecFound};
 use crate::ir::Service;
 use crate::load::{self, Document, Found, Source};
@@ -18,6 +18,31 @@ pub(super) struct Outcome {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) counts: Counts,
     pub(super) files_read: Vec<PathBuf>,
+}
+
+impl From<&Lowered> for Outcome {
+    fn from(Lowered { name, service, diagnostics }: &Lowered) -> Self {
+        let operations = service.as_ref().map_or(0, |service| service.operations.len());
+        let failed = service.is_none();
+        let named = Named {
+            name: name.clone(),
+            is_configured: true,
+            source: name.clone(),
+            service: service.clone(),
+        };
+        let found = SpecFound { source: name.clone(), operations, failed, ..SpecFound::default() };
+        Self {
+            spec: Some((named, found)),
+            diagnostics: diagnostics.clone(),
+            counts: Counts {
+                specs: 1,
+                failed_specs: failed.into(),
+                operations,
+                ..Counts::default()
+            },
+            files_read: Vec::new(),
+        }
+    }
 }
 
 impl Compiler {

@@ -28,6 +28,8 @@ pub struct Config {
     pub(crate) max_name_length: Option<usize>,
     pub(crate) max_schema_bytes: Option<usize>,
     pub(crate) max_schema_depth: Option<usize>,
+    /// Folders of SKILL.md skills to serve.
+    pub(crate) skills: Vec<PathBuf>,
     pub(crate) services: Map<ServiceConfig>,
     /// Named filters, and the one that is applied on top of the others.
     pub(crate) profiles: Map<Filter>,
@@ -45,6 +47,9 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ServiceConfig {
     pub(crate) spec: Option<PathBuf>,
+    /// The command or URL of an MCP server, in place of a spec.
+    pub(crate) server: Option<String>,
+    pub(crate) env: Map<String>,
     pub(crate) tool_prefix: Option<String>,
     pub(crate) include: Vec<Selector>,
     pub(crate) exclude: Vec<Selector>,
@@ -143,6 +148,7 @@ impl Config {
             .iter_mut()
             .chain(&mut self.out)
             .chain(&mut self.allow_refs)
+            .chain(&mut self.skills)
             .chain(templates)
             .chain(of_services)
         {
@@ -205,6 +211,9 @@ impl Config {
                     &["services", name, "base_url"],
                     "a URL that starts with http:// or https://",
                 );
+            }
+            if service.server.is_some() && service.spec.is_some() {
+                return refuse(&["services", name], "given a `spec` or a `server`, and not both");
             }
             if is_bad_timeout(service.timeout)
                 || service.tools.values().any(|tool| is_bad_timeout(tool.timeout))

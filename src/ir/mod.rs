@@ -11,6 +11,7 @@ mod schemas;
 mod security;
 mod service;
 mod types;
+mod upstream;
 
 pub use operation::{
     Argument, Body, Encoding, Hints, Link, Media, Operation, Pinned, Place, Response, Style,
@@ -22,6 +23,8 @@ pub use schemas::{Resolved, Schemas};
 pub use security::{KeyPlace, Requirement, SecurityScheme, Variable};
 pub use service::{Budget, Server, Service};
 pub use types::Types;
+pub(crate) use upstream::Guide;
+pub use upstream::Upstream;
 
 /// A map that keeps the order of the spec.
 pub type Map<V> = indexmap::IndexMap<String, V, foldhash::fast::RandomState>;

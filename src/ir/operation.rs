@@ -264,9 +264,12 @@ pub struct Link {
 }
 
 impl Operation {
-    /// Method and path, such as `GET /pets/{id}`.
+    /// Method and path, such as `GET /pets/{id}`. For a tool of another server, its name there.
     pub fn route(&self) -> String {
-        format!("{} {}", self.method, self.path)
+        match &self.operation_id {
+            Some(id) if self.method.is_empty() => id.clone(),
+            _ => format!("{} {}", self.method, self.path),
+        }
     }
 
     /// The path that is sent, and the fixed query, if the spec wrote one into the path.

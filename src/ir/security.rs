@@ -80,7 +80,14 @@ impl Service {
                 all.push(Variable { name, purpose, secret });
             }
         };
-        add(self.variable_name("BASE_URL"), "replaces the API's address".into(), false);
+        if self.is_api() {
+            add(self.variable_name("BASE_URL"), "replaces the API's address".into(), false);
+        }
+        if let Some(upstream) = &self.upstream {
+            for name in upstream.variables() {
+                add(name.into(), "goes to the MCP server".into(), true);
+            }
+        }
         for name in self.server.iter().flat_map(|server| server.variables.keys()) {
             add(self.variable_name(name), "a variable of the API's address".into(), false);
         }

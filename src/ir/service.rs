@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Map, Operation, Schema, Schemas, SecurityScheme, is_default};
+use super::{Guide, Map, Operation, Schema, Schemas, SecurityScheme, Upstream, is_default};
 
 /// An API: its operations, and what they share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub struct Service {
     /// Where calls go, unless an operation has a server of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<Server>,
+    /// The MCP server that has the tools, if they are not an API's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<Upstream>,
+    /// The skills that the tools read, if they are not an API's.
+    #[serde(skip)]
+    pub(crate) guides: Vec<Guide>,
     /// The config's base URL, which replaces every server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
@@ -88,6 +94,11 @@ impl Service {
         for schema in own.chain(self.schemas.0.values_mut()) {
             schema.walk_mut(&mut visit);
         }
+    }
+
+    /// Whether the tools make HTTP requests.
+    pub(crate) fn is_api(&self) -> bool {
+        self.upstream.is_none() && self.guides.is_empty()
     }
 
     /// Where calls go when the environment and the flags say nothing.

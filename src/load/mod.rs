@@ -20,6 +20,8 @@ pub(crate) use discover::{Found, Source};
 pub(crate) use document::Document;
 pub(crate) use node::Node;
 pub(crate) use read::load;
+#[cfg(feature = "cli")]
+pub(crate) use read::parse;
 pub(crate) use scope::{Scope, real_url, web_url};
 
 use crate::{Diagnostic, Severity};

@@ -79,7 +79,7 @@ fn read_bytes(url: &Url) -> io::Result<Vec<u8>> {
 }
 
 /// Parses JSON or YAML. A failure gives the text back.
-pub(super) fn parse(
+pub(crate) fn parse(
     origin: Origin,
     text: String,
     warnings: &mut Vec<Diagnostic>,

@@ -10,7 +10,7 @@ use crate::stored::MANIFEST;
 
 const HEADER: &str = "# mcpgen wrote these files, and changes or removes no others.\n";
 
-pub(super) fn read(folder: &Path) -> BTreeSet<String> {
+pub(crate) fn read(folder: &Path) -> BTreeSet<String> {
     let text = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
     text.lines()
         .filter(|line| !line.starts_with('#') && stays_inside(line))

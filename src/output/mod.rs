@@ -4,7 +4,7 @@ mod cache;
 mod changes;
 mod earlier;
 mod folder;
-mod manifest;
+pub(crate) mod manifest;
 mod plan;
 
 use std::collections::BTreeSet;

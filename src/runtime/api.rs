@@ -18,6 +18,8 @@ pub(super) struct Api {
     pub(super) headers: Vec<(HeaderName, String)>,
     pub(super) clients: Clients,
     pub(super) throttle: Throttle,
+    #[cfg(feature = "cli")]
+    pub(super) gateway: super::gateway::Gateway,
 }
 
 impl Api {
@@ -41,6 +43,8 @@ impl Api {
             headers: headers_of(service, settings)?,
             clients: Clients::new(service, &settings.environment),
             throttle: Throttle::default(),
+            #[cfg(feature = "cli")]
+            gateway: super::gateway::Gateway::default(),
         })
     }
 }
@@ -77,11 +81,13 @@ pub(super) fn check_one_origin(
         (true, false) => return Ok(()),
     };
     let origin = |at: usize| apis[at].base_url.as_ref().map(Url::origin);
-    match (1..apis.len()).find(|&at| origin(at) != origin(0)) {
+    let mut calling = (0..apis.len()).filter(|&at| services[at].is_api());
+    let first = calling.next().unwrap_or(0);
+    match calling.find(|&at| origin(at) != origin(first)) {
         Some(other) => Err(Error::Usage(format!(
             "{what} would go to both `{}` and `{}`, which have different origins; serve them \
              apart, or set `headers` for each service in the config",
-            services[0].name, services[other].name
+            services[first].name, services[other].name
         ))),
         None => Ok(()),
     }

@@ -17,6 +17,8 @@ mod builder;
 mod call;
 mod environment;
 mod error;
+#[cfg(feature = "cli")]
+mod gateway;
 mod json;
 mod pages;
 mod render;
@@ -43,6 +45,8 @@ use self::builder::Settings;
 #[cfg(feature = "server")]
 pub(crate) use self::environment::Environment;
 use self::transport::Exchange;
+#[cfg(feature = "cli")]
+pub(crate) use self::transport::choose_cryptography;
 use crate::ir::{Map, Operation, Service};
 use crate::{Compiled, Error, text};
 
@@ -134,6 +138,10 @@ impl Runtime {
     async fn try_call_api(&self, mut call: Call) -> Result<ToolResult, CallError> {
         let target = self.target(&call.tool)?;
         let wishes = arguments::take_wishes(target.operation, &mut call.arguments)?;
+        #[cfg(feature = "cli")]
+        if !target.service.is_api() {
+            return gateway::call(target, call, wishes.select.as_ref()).await;
+        }
         let first = target.send(call).await?.error_for_status()?;
         let pages = pages::follow(target, first, wishes.max_pages).await;
         Ok(render::result(target, pages, wishes.select.as_ref()))
@@ -184,6 +192,9 @@ impl Runtime {
 impl Target<'_> {
     /// Checks the arguments, which it may mend in place, and spells them out as HTTP.
     fn request(self, call: &mut Call) -> Result<Request, CallError> {
+        if !self.service.is_api() {
+            return Err(CallError::user("the tool is not an API's, so it makes no HTTP request"));
+        }
         let checked = Checked::new(&self.service.schemas, self.operation, &mut call.arguments)?;
         let mut request = request::build(self, &checked)?;
         if let Some(link) = &call.link {

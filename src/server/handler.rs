@@ -5,17 +5,17 @@ use std::time::Instant;
 use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
-    ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
 use super::http::CallerCredential;
-use super::{Server, resources};
+use super::{Server, guides, resources};
 use crate::runtime::{Call, Content, ToolResult, random};
 
 pub(super) struct Handler(pub(super) Server);
@@ -27,6 +27,9 @@ impl ServerHandler for Handler {
             ServerCapabilities::builder().enable_resources().enable_tools().build();
         if let Some(tools) = &mut capabilities.tools {
             tools.list_changed = options.reloads.then_some(true);
+        }
+        if !guides::prompts(self.0.offer().runtime.compiled()).is_empty() {
+            capabilities.prompts = Some(Default::default());
         }
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(&options.name, &options.version))
@@ -94,6 +97,25 @@ impl ServerHandler for Handler {
         let missing =
             || ErrorData::resource_not_found(format!("there is no resource {}", request.uri), None);
         Ok(ReadResourceResult::new(vec![contents.ok_or_else(missing)?]).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(guides::prompts(self.0.offer().runtime.compiled())))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = guides::prompt(self.0.offer().runtime.compiled(), &request.name);
+        let missing =
+            || ErrorData::invalid_params(format!("there is no prompt `{}`", request.name), None);
+        Ok(prompt.ok_or_else(missing)?.into())
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {

@@ -4,6 +4,7 @@
 //! that has its own async runtime, logging and signals.
 
 mod args;
+mod guides;
 mod handler;
 mod http;
 mod modes;
@@ -23,7 +24,10 @@ pub use self::http::Http;
 use self::modes::Catalog;
 pub use self::modes::{Client, Mode};
 #[cfg(feature = "cli")]
-pub(crate) use self::process::block_on;
+pub(crate) use self::{
+    args::seconds,
+    process::{Signals, block_on},
+};
 use crate::discovery::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Runtime;
 use crate::{Compiled, Error};

@@ -42,10 +42,13 @@ pub(super) fn serve(server: &Server, http: Option<Http>) -> Result<(), Error> {
                 None => server.serve_stdio().await,
             }
         };
-        tokio::select! {
+        let outcome = tokio::select! {
             outcome = served => outcome,
             () = stopped => Err(Error::Failed("stopped before every call was answered".into())),
-        }
+        };
+        #[cfg(feature = "cli")]
+        server.offer().runtime.close().await;
+        outcome
     };
     match http {
         Some(_) => run(tokio::runtime::Builder::new_multi_thread(), serving(http)),
@@ -72,16 +75,16 @@ fn run<T>(
 }
 
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
+pub(crate) struct Signals([tokio::signal::unix::Signal; 2]);
 
 #[cfg(unix)]
 impl Signals {
-    fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
     }
 
-    async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -91,15 +94,15 @@ impl Signals {
 }
 
 #[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
+pub(crate) struct Signals(tokio::signal::windows::CtrlC);
 
 #[cfg(windows)]
 impl Signals {
-    fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         tokio::signal::windows::ctrl_c().map(Self)
     }
 
-    async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         self.0.recv().await;
     }
 }

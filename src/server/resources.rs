@@ -3,6 +3,7 @@
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
+use super::guides;
 use crate::Compiled;
 use crate::emit::skills::{Skills, folder_name};
 use crate::emit::{Emitter, Files};
@@ -27,7 +28,11 @@ pub(super) fn list(compiled: &Compiled) -> Vec<Resource> {
             "Workflows, and the way to each tool's page",
         )
     });
-    [page("INDEX.md", "index", "The skills of all services")].into_iter().chain(skills).collect()
+    [page("INDEX.md", "index", "The skills of all services")]
+        .into_iter()
+        .chain(skills)
+        .chain(guides::resources(compiled))
+        .collect()
 }
 
 pub(super) fn templates() -> Vec<ResourceTemplate> {
@@ -53,7 +58,7 @@ pub(super) fn templates() -> Vec<ResourceTemplate> {
 }
 
 pub(super) fn read(compiled: &Compiled, uri: &str) -> Option<ResourceContents> {
-    let path = uri.strip_prefix(ROOT)?;
+    let Some(path) = uri.strip_prefix(ROOT) else { return guides::read(compiled, uri) };
     let (text, media_type) = match path.split_once('/')? {
         ("schemas", file) => (schema(compiled, file.strip_suffix(".json")?)?, JSON_SCHEMA),
         ("skills", within) => (page(compiled, path, within)?, MARKDOWN),

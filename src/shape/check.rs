@@ -18,7 +18,7 @@ impl Validator for ClientRules {
         if !(1..=MAX_DESCRIPTION).contains(&operation.description.chars().count()) {
             faults.push(format!("its description must have 1 to {MAX_DESCRIPTION} characters"));
         }
-        if operation.method.is_empty()
+        if operation.method.is_empty() && service.is_api()
             || !operation
                 .method
                 .bytes()

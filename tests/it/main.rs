@@ -1,8 +1,14 @@
 //! The integration tests, in one binary because each costs a link.
 
+mod audit;
+mod diff;
+mod install;
 mod loading;
 mod lowering;
 mod output;
 mod properties;
 mod shaping;
+mod skills;
 mod support;
+#[cfg(unix)]
+mod upstream;

@@ -78,17 +78,21 @@ impl Project {
     }
 
     pub(crate) fn run(&self, args: &[&str]) -> Run {
-        let output = self.command().args(args).output().unwrap();
+        Run::of(self.command().args(args))
+    }
+}
+
+impl Run {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-        Run {
+        Self {
             code: output.status.code().unwrap_or(-1),
             stdout: text(output.stdout),
             stderr: text(output.stderr),
         }
     }
-}
 
-impl Run {
     /// Asserts that the run succeeded.
     #[track_caller]
     pub(crate) fn ok(self) -> Self {

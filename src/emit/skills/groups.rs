@@ -42,11 +42,22 @@ pub(super) fn listing(service: &Service, groups: &Groups, top_room: usize, way: 
     let entries: Vec<_> = groups.iter().map(|(name, tools)| group_entry(name, tools)).collect();
     let outline = Outline { title: "Groups", stem: "all-groups", top_room, way: way / 2 };
     let spread = outline.spread(&entries);
-    let mut pages = spread.parts;
+    let room =
+        if spread.parts.is_empty() { 0 } else { top_room.saturating_sub(estimate(&spread.top)) };
+    let shortcut = shortcut(groups, room);
+    let (way, mut pages) = (way.saturating_sub(spread.way + estimate(&shortcut)), spread.parts);
     for (name, tools) in groups {
-        pages.extend(group_pages(service, name, tools, way.saturating_sub(spread.way)));
+        pages.extend(group_pages(service, name, tools, way));
     }
-    Listing { top: spread.top, pages }
+    Listing { top: spread.top + &shortcut, pages }
+}
+
+/// Names the groups, which spares a reader who knows the rule the pages of their links.
+fn shortcut(groups: &Groups, room: usize) -> String {
+    let with_page = groups.iter().filter(|(_, tools)| tools.len() > 1);
+    let stems: Vec<_> = with_page.map(|(name, _)| stem(name)).collect();
+    let text = format!("\nOr open `GROUP.md` for one of: {}\n", stems.join(", "));
+    if !stems.is_empty() && estimate(&text) <= room { text } else { String::new() }
 }
 
 fn group_entry<'a>(name: &'a str, tools: &[&Operation]) -> Entry<'a> {

@@ -12,13 +12,16 @@ mod shape;
 mod tool;
 
 use self::outline::{Entry, Outline};
+pub(crate) use self::overview::Shell;
+#[cfg(feature = "cli")]
+pub(crate) use self::overview::agent;
 use super::markdown::prose;
 use super::{Emitter, Files};
 use crate::Compiled;
 use crate::ir::Service;
 
 /// Tool pages must average under 180 tokens.
-const TOOL_PAGE_AIM: usize = 184;
+const TOOL_PAGE_AIM: usize = 196;
 /// The limit is 600.
 const SKILL_AIM: usize = 550;
 /// The limit is 1,000.
@@ -43,20 +46,20 @@ impl Emitter for Skills {
         service: &'a Service,
         files: &mut Files<'a>,
     ) {
-        add_skill(compiled, service, "skills", None, files);
+        add_skill(compiled, service, "skills/", None, files);
     }
 }
 
-/// Adds a service's skill below `root`. Its shell commands read `input`, or the generated folder.
+/// Adds a service's skill, with `root` before each path. Without `shell`, its commands read the generated folder.
 pub(crate) fn add_skill<'a>(
     compiled: &'a Compiled,
     service: &'a Service,
     root: &str,
-    input: Option<&str>,
+    shell: Option<&Shell>,
     files: &mut Files<'a>,
 ) {
-    let folder = format!("{root}/{}", folder_name(service));
-    for (name, text) in overview::pages(compiled, service, input) {
+    let folder = format!("{root}{}", folder_name(service));
+    for (name, text) in overview::pages(compiled, service, shell) {
         files.add(format!("{folder}/{name}"), text);
     }
     for operation in &service.operations {
@@ -72,9 +75,8 @@ pub(crate) fn folder_name(service: &Service) -> String {
     if name.len() <= 64 {
         return name;
     }
-    let hash =
-        name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-    format!("{}-{hash:08x}", name[..name.floor_char_boundary(55)].trim_end_matches('-'))
+    let start = name[..name.floor_char_boundary(56)].trim_end_matches('-');
+    format!("{start}-{}", crate::text::short_hash(&name))
 }
 
 /// The name and text of INDEX.md and of its parts.

@@ -10,6 +10,8 @@ use crate::ir::{Argument, Operation, Schemas};
 use crate::text::{first_sentence, snake_case};
 
 const DESCRIPTION_BYTES: usize = 90;
+/// Past this many optional arguments, their order in the spec says little about their use.
+const CROWD: usize = 8;
 
 /// The arguments that a page shows, and what it says of each.
 pub(super) struct Parameters<'a> {
@@ -38,7 +40,13 @@ impl<'a> Parameters<'a> {
     pub(super) fn new(schemas: &'a Schemas, operation: &'a Operation, room: &mut Room) -> Self {
         let (required, mut hidden): (Vec<_>, Vec<_>) =
             operation.arguments.iter().partition(|argument| argument.required);
-        hidden.sort_by_key(|argument| (argument.schema.deprecated, !argument.place.is_body()));
+        let is_crowded = hidden.len() > CROWD;
+        let in_example = |key| operation.example.as_ref().is_some_and(|all| all.contains_key(key));
+        hidden.sort_by_cached_key(|argument| {
+            let plainness =
+                is_crowded.then(|| (!in_example(&argument.key), shape::rank(&argument.key)));
+            (argument.schema.deprecated, !argument.place.is_body(), plainness)
+        });
         hidden.reverse();
         room.spend(if required.is_empty() { "None.\n" } else { "Required:\n" });
         room.spend(if hidden.is_empty() { "" } else { "\nOptional: 10 more\n" });
@@ -64,7 +72,10 @@ impl<'a> Parameters<'a> {
     /// Shows optional arguments until there are `limit` or the room is used up.
     pub(super) fn add_optional(&mut self, room: &mut Room, limit: usize) {
         while let Some(&argument) = self.hidden.last().filter(|_| self.optional.len() < limit) {
-            let kind = kind(self.schemas, argument);
+            let mut kind = kind(self.schemas, argument);
+            if kind.len() > 24 && room.left() < 4 * self.hidden.len() {
+                kind = " (…)".into();
+            }
             if !room.take(&format!(" {}{kind},", argument.key)) {
                 return;
             }
@@ -100,6 +111,7 @@ impl<'a> Parameters<'a> {
     /// Says which tool gives each of up to `limit` ids that are fields within an argument.
     pub(super) fn add_inner_sources(&mut self, room: &mut Room, needs: &[Need<'_>], limit: usize) {
         let mut inner: Vec<_> = needs.iter().filter(|need| need.via != need.argument).collect();
+        inner.retain(|need| self.hidden.iter().all(|hidden| hidden.key != need.argument));
         inner.sort_by_key(|need| !need.required);
         let with_giver =
             inner.into_iter().filter_map(|need| Some((need.via, need.givers.first()?)));
@@ -161,8 +173,7 @@ impl<'a> Row<'a> {
         if let Some(default) = schema.default.filter(|value| !value.is_null()) {
             _ = write!(text, " Default {}.", shape::literal(default));
         }
-        // The row takes a line of its own, and may part two others.
-        if !text.is_empty() && room.take(&format!(": {text}\n-")) {
+        if !text.is_empty() && room.take(&format!(": {text}")) {
             self.description = format!(": {}", text.trim_start());
         }
     }
@@ -194,10 +205,13 @@ fn only_repeats(description: &str, key: &str) -> bool {
     words.all(|word| key.contains(&word) || FILLERS.contains(&word.as_str()))
 }
 
-/// One line, or bullets if any row has a description. Rows without one share a bullet.
+/// One line, or bullets if any row says much. Rows that say little share a bullet.
 fn list(heading: &str, rows: &[Row<'_>], more: Option<String>) -> Option<String> {
-    let has_bullets = rows.iter().any(|row| !row.description.is_empty());
-    let items = rows.iter().map(|row| (row.text(), !row.description.is_empty()));
+    let says_much = |row: &Row<'_>| {
+        !row.description.is_empty() || !row.source.is_empty() || row.fields.is_some()
+    };
+    let has_bullets = rows.iter().any(says_much);
+    let items = rows.iter().map(|row| (row.text(), says_much(row)));
     let (mut text, mut before) = (format!("{heading}:"), None);
     for (item, stands_alone) in items.chain(more.map(|more| (more, false))) {
         text += match before.replace(stands_alone) {

@@ -10,7 +10,7 @@ use crate::ir::{Additional, Resolved, Schema, Schemas, Types};
 use crate::text::shorten;
 
 /// The bytes that the values of an enum may take.
-const VALUES_BYTES: usize = 56;
+const VALUES_BYTES: usize = 48;
 /// The arrays and unions within each other that are spelt out.
 const DEPTH: usize = 2;
 /// The branches of a union that are looked at.
@@ -202,7 +202,7 @@ fn readable(object: &Schema) -> Vec<&str> {
 }
 
 /// What names a thing comes first, then short and plain names, and last links and annotations.
-fn rank(name: &str) -> usize {
+pub(super) fn rank(name: &str) -> usize {
     match name {
         "id" | "uid" | "uuid" | "number" | "key" | "sha" => 0,
         "name" | "title" | "displayName" | "login" | "slug" | "status" | "state" => 1,

@@ -32,26 +32,24 @@ pub(crate) fn page(compiled: &Compiled, service: &Service, operation: &Operation
     parameters.add_required_kinds(room);
     example.add_required(room);
     returns.add_fields(room, 4);
-    parameters.add_optional(room, 6);
+    parameters.add_optional(room, 8);
     parameters.add_sources(room, &needs, 1);
-    if !operation.method.is_empty() {
-        room.append(&mut route, &format!("\n{}", code(&operation.route())));
-    }
+    room.append(&mut route, &route_line(service, operation));
     parameters.add_fields(room, 4);
     returns.add_paging(operation, room);
     parameters.add_optional(room, 16);
     parameters.add_fields(room, 8);
     parameters.add_exclusions(room, operation);
+    parameters.add_optional(room, usize::MAX);
     parameters.add_inner_sources(room, &needs, 2);
     returns.add_fields(room, 8);
     add_detail(operation, &mut purpose, room);
     parameters.add_sources(room, &needs, usize::MAX);
     parameters.add_fields(room, 16);
-    parameters.add_optional(room, usize::MAX);
     example.add_optional(room, 3);
     parameters.describe_required(room);
     parameters.describe_optional(room);
-    returns.add_fields(room, 24);
+    returns.add_fields(room, 16);
     explain_errors(operation, &mut errors, room);
 
     format!(
@@ -64,12 +62,18 @@ pub(crate) fn page(compiled: &Compiled, service: &Service, operation: &Operation
     )
 }
 
+fn route_line(service: &Service, operation: &Operation) -> String {
+    match &operation.operation_id {
+        Some(id) if service.upstream.is_some() => format!("\nOn its server: {}", code(id)),
+        _ if operation.method.is_empty() => String::new(),
+        _ => format!("\n{}", code(&operation.route())),
+    }
+}
+
 /// What a tool does, in one line of at most `limit` bytes.
 pub(super) fn summary(operation: &Operation, limit: usize) -> String {
-    match operation.title.as_str() {
-        "" => prose(first_sentence(&operation.description), limit),
-        title => prose(title, limit),
-    }
+    let is_whole = !operation.title.is_empty() && !operation.title.ends_with('…');
+    prose(first_sentence(if is_whole { &operation.title } else { &operation.description }), limit)
 }
 
 fn purpose(operation: &Operation, room: &mut Room) -> String {
@@ -82,20 +86,29 @@ fn purpose(operation: &Operation, room: &mut Room) -> String {
     purpose
 }
 
-/// Adds the first sentence of the description that is not the title.
+/// Adds the first of the description's opening sentences that says more than the purpose.
 fn add_detail(operation: &Operation, purpose: &mut String, room: &mut Room) {
-    let title = operation.title.trim_end_matches('.');
-    let mut rest = operation.description.as_str();
-    if title.is_empty() || first_sentence(rest).trim_end_matches('.') == title {
-        rest = rest[first_sentence(rest).len()..].trim_start();
+    let first = first_sentence(&operation.description);
+    let second = first_sentence(operation.description[first.len()..].trim_start());
+    let known = stems(purpose);
+    for detail in [first, second].map(|sentence| prose(sentence, 140)) {
+        let words = stems(&detail);
+        let new = words.iter().filter(|word| !known.contains(word)).count();
+        if new >= 3 && detail.ends_with(['.', '。']) && !detail.starts_with('\\') {
+            if known.iter().all(|word| words.contains(word)) {
+                room.replace(purpose, detail);
+            } else {
+                room.append(purpose, &format!(" {detail}"));
+            }
+            return;
+        }
     }
-    let detail = prose(first_sentence(rest), 140);
-    if detail.starts_with(title.trim_end_matches('…')) && !title.is_empty() && !operation.deprecated
-    {
-        room.replace(purpose, detail);
-    } else if detail.contains(' ') && !detail.contains(&operation.route()) {
-        room.append(purpose, &format!(" {detail}"));
-    }
+}
+
+/// The first letters of each word that is long enough to mean something.
+fn stems(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3);
+    words.map(|word| word[..word.floor_char_boundary(4)].to_lowercase()).collect()
 }
 
 struct Returns<'a> {
@@ -143,11 +156,11 @@ fn reply_kind(schemas: &Schemas, reply: &Response) -> String {
         (Some(media_type), _) if !media_type.contains("json") && media_type != "*/*" => {
             prose(media_type, 48)
         }
-        (_, Some(schema)) => shape::kind(schemas, schema),
+        (_, Some(schema)) if shape::kind(schemas, schema) != "any" => shape::kind(schemas, schema),
         _ if says_something(reply) => prose(first_sentence(&reply.description), 64),
-        (Some(_), None) => "JSON".into(),
-        (None, None) if reply.status == "204" => "No content.".into(),
-        (None, None) => "No body is declared.".into(),
+        (Some(_), _) => "JSON".into(),
+        (None, _) if reply.status == "204" => "No content.".into(),
+        (None, _) => "No body is declared.".into(),
     }
 }
 
@@ -162,7 +175,12 @@ fn failures(operation: &Operation) -> impl Iterator<Item = &Response> {
 
 fn error_codes(operation: &Operation, room: &mut Room) -> String {
     let codes: Vec<_> = failures(operation).take(12).map(|reply| prose(&reply.status, 8)).collect();
-    let text = if codes.is_empty() { UNDECLARED.into() } else { codes.join(" ") };
+    let has_catch_all = operation.responses.iter().skip(1).any(|reply| reply.status == "default");
+    let text = match codes.as_slice() {
+        [] if has_catch_all => "4XX 5XX".into(),
+        [] => UNDECLARED.into(),
+        codes => codes.join(" "),
+    };
     room.spend(&text);
     text
 }

@@ -45,7 +45,7 @@ pub(super) fn result(target: Target<'_>, pages: Pages, select: Option<&Selection
 }
 
 /// Applies `_select` and the budget. The call has had its effect, so neither may fail it.
-fn trim(
+pub(super) fn trim(
     target: Target<'_>,
     body: Readable,
     select: Option<&Selection>,
@@ -93,7 +93,7 @@ fn outline(body: &Readable) -> String {
 }
 
 /// Some clients show a model only this, so the notes are in it too.
-fn structured(body: Option<&Readable>, notes: &Arguments) -> Value {
+pub(super) fn structured(body: Option<&Readable>, notes: &Arguments) -> Value {
     let result = body.map(|body| match body {
         Readable::Json(json) => serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into()),
         Readable::Text(text) => Value::from(text.as_str()),

@@ -1,0 +1,190 @@
+//! `mcpgen install`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::forwarded::{Forwarded, anchored};
+use super::print::{self, GREEN, RED, YELLOW, count, note, out};
+use super::source::{Shaping, Source};
+use super::{diagnostics, exit_code};
+use crate::install::{Client, Edit, Installer, Scope, Server, Trial};
+use crate::ir::Service;
+use crate::server::{ApiArgs, Mode};
+use crate::{Compiled, Config, Detail, Error, shape, tool};
+
+/// Register the server and its skills with Claude Code, Codex, Kimi Code, Gemini CLI, Cursor or VS Code
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mcpgen install
+  mcpgen install claude codex --from api.yaml --read-only")]
+pub(super) struct Args {
+    /// The clients [default: those that are found]
+    #[arg(value_name = "CLIENT")]
+    clients: Vec<Client>,
+    /// The specs or generated folder to serve [default: from the config, else specs/]
+    #[arg(long, value_name = "INPUT")]
+    from: Vec<PathBuf>,
+    /// Install for the user, and not for the current folder
+    #[arg(long)]
+    user: bool,
+    /// The server's name in the clients
+    #[arg(long, default_value = "mcpgen")]
+    name: String,
+    /// Also write a Claude Code agent file for this service
+    #[arg(long, value_name = "SERVICE")]
+    agent: Vec<String>,
+    /// Take the server, its skills and its agents out again
+    #[arg(long)]
+    remove: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the outcome as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    serving: Forwarded<Serving>,
+    #[command(flatten)]
+    shaping: Forwarded<Shaping>,
+    #[command(flatten)]
+    api: Forwarded<ApiArgs>,
+}
+
+#[derive(clap::Args)]
+struct Serving {
+    /// How the server lists the tools
+    #[arg(long, value_enum)]
+    mode: Option<Mode>,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+    let installer = installer(&args)?;
+    let clients =
+        if args.clients.is_empty() { installer.scope.clients() } else { args.clients.clone() };
+    if clients.is_empty() {
+        return Err(Error::Usage(
+            "no client was found; name one, as in `mcpgen install claude`".into(),
+        ));
+    }
+    let source = Source { inputs: args.from.clone(), shaping: args.shaping.parsed.clone() };
+    let compiled = (!args.remove).then(|| source.load(Detail::Responses)).transpose()?;
+    let server =
+        compiled.as_ref().map(|compiled| server(&args, compiled, &source.config()?)).transpose()?;
+
+    let mut done = Vec::new();
+    for &client in &clients {
+        let edits = match &server {
+            Some(server) => installer.install(client, server),
+            None => installer.remove(client, &clients),
+        };
+        done.extend(edits.inspect_err(diagnostics::print_error).ok().map(|edits| (client, edits)));
+    }
+    let trials = match server.filter(|_| !args.dry_run) {
+        Some(server) => installer.try_out(done.iter().map(|(client, _)| *client), &server)?,
+        None => Vec::new(),
+    };
+    print_outcome(&args, &done, &trials);
+    // A server that waits only for its credentials is installed well.
+    let works = |trial: &Trial| trial.failure.is_none() || trial.lacks_credentials;
+    Ok(exit_code(done.len() == clients.len() && trials.iter().all(works)))
+}
+
+fn installer(args: &Args) -> Result<Installer, Error> {
+    if !tool::is_accepted_name(&args.name) {
+        return Err(Error::Usage("--name takes letters, digits, `_` and `-`".into()));
+    }
+    let home = dirs::home_dir()
+        .ok_or_else(|| Error::Failed("the home folder is not known; set HOME".into()))?;
+    let project = (!args.user).then(|| anchored(".".as_ref()).into());
+    Ok(Installer { name: args.name.clone(), scope: Scope { home, project }, dry_run: args.dry_run })
+}
+
+fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Server<'a>, Error> {
+    let mut source: Vec<_> = args.from.iter().map(|input| anchored(input)).collect();
+    match &config.path {
+        Some(path) if args.shaping.parsed.config.is_none() => {
+            source.extend(["--config".into(), anchored(path)])
+        }
+        None if source.is_empty() => source.push(anchored("specs".as_ref())),
+        _ => {}
+    }
+    source.extend_from_slice(&args.shaping.words);
+    refuse_secrets(&source, &args.api.parsed)?;
+    let service = |name: &String| {
+        let found = compiled.services().iter().find(|service| service.name == *name);
+        found.ok_or_else(|| {
+            Error::Usage(format!("--agent: there is no service `{name}`; `mcpgen scan` lists them"))
+        })
+    };
+    Ok(Server {
+        compiled,
+        source,
+        calling: args.api.words.clone(),
+        serving: args.serving.words.clone(),
+        agents: args.agent.iter().map(service).collect::<Result<Vec<&Service>, _>>()?,
+    })
+}
+
+fn refuse_secrets(source: &[String], api: &ApiArgs) -> Result<(), Error> {
+    let mut headers = api.headers.iter().filter_map(|header| header.split_once(':'));
+    if let Some((name, _)) = headers.find(|(name, value)| shape::is_literal_secret(name, value)) {
+        let advice = format!("name a variable, in single quotes: --header '{name}: ${{VARIABLE}}'");
+        return Err(Error::Usage(format!(
+            "a secret would be written into the clients' files; {advice}"
+        )));
+    }
+    if source
+        .iter()
+        .chain(&api.base_url)
+        .any(|word| word.contains("://") && crate::upstream::target::holds_secret(word))
+    {
+        return Err(Error::Usage(
+            "a URL holds a secret, which would be written into the clients' files".into(),
+        ));
+    }
+    Ok(())
+}
+
+fn print_outcome(args: &Args, done: &[(Client, Vec<Edit>)], trials: &[Trial]) {
+    if args.json {
+        let clients: Vec<_> =
+            done.iter().map(|(client, edits)| json!({"client": client, "edits": edits})).collect();
+        return print::json(
+            &json!({"dry_run": args.dry_run, "clients": clients, "trials": trials}),
+        );
+    }
+    let here = anchored(".".as_ref());
+    for (client, edits) in done {
+        let title = client.title();
+        for Edit { path, outcome } in edits {
+            out!(
+                "{GREEN}{title:>12}{GREEN:#}  {outcome:9}  {}",
+                path.strip_prefix(&here).unwrap_or(path).display()
+            );
+        }
+        if edits.is_empty() {
+            out!("{GREEN}{title:>12}{GREEN:#}  nothing to remove");
+        }
+    }
+    for trial in trials {
+        match &trial.failure {
+            None => out!(
+                "{GREEN}{:>12}{GREEN:#}  starts, and lists {}",
+                "Server",
+                count(trial.tools, "tool")
+            ),
+            Some(_) if trial.lacks_credentials => {
+                out!("{YELLOW}{:>12}{YELLOW:#}  will start once it has credentials", "Server")
+            }
+            Some(why) => out!("{RED}{:>12}{RED:#}  does not start: {why}", "Server"),
+        }
+    }
+    if let Some(trial) = trials.iter().find(|trial| !trial.unset.is_empty()) {
+        out!("{YELLOW}{:>12}{YELLOW:#}  {}", "Not set", trial.unset.join(", "));
+    }
+    if args.dry_run {
+        note!("This was a dry run: nothing was changed.");
+    }
+}

@@ -1,0 +1,268 @@
+//! Registers the server and its skills with clients.
+
+mod clients;
+mod owned;
+mod settings;
+mod trial;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use indexmap::IndexSet;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+pub(crate) use self::clients::{Client, Scope};
+use self::owned::Owned;
+pub(crate) use self::settings::Settings;
+pub(crate) use self::trial::Trial;
+use crate::emit::Files;
+use crate::emit::skills::{Shell, add_skill, agent, folder_name};
+use crate::ir::Service;
+use crate::{Compiled, Error};
+
+/// What is registered.
+pub(crate) struct Server<'a> {
+    pub(crate) compiled: &'a Compiled,
+    /// The arguments that say which tools there are.
+    pub(crate) source: Vec<String>,
+    /// The flags that say how the API is called.
+    pub(crate) calling: Vec<String>,
+    /// The flags that only `serve` has.
+    pub(crate) serving: Vec<String>,
+    /// The services that get an agent file in Claude Code.
+    pub(crate) agents: Vec<&'a Service>,
+}
+
+/// One entry in the clients of one scope.
+pub(crate) struct Installer {
+    /// The key of the entry.
+    pub(crate) name: String,
+    pub(crate) scope: Scope,
+    pub(crate) dry_run: bool,
+}
+
+/// What was done to a file or a folder.
+#[derive(Debug, Serialize)]
+pub(crate) struct Edit {
+    pub(crate) path: PathBuf,
+    pub(crate) outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Outcome {
+    Added,
+    Updated,
+    Unchanged,
+    Removed,
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Server<'_> {
+    /// The variables that a client must pass on.
+    fn variables(&self) -> Vec<String> {
+        let services = self.compiled.services().iter();
+        let plain = services.flat_map(Service::variables).filter(|variable| !variable.secret);
+        let secrets = self.secrets().into_iter().flat_map(|name| [name.clone(), name + "_FILE"]);
+        let all: IndexSet<_> = secrets.chain(plain.map(|variable| variable.name)).collect();
+        all.into_iter().collect()
+    }
+
+    /// The variables that hold credentials.
+    fn secrets(&self) -> IndexSet<String> {
+        let variables = self.compiled.services().iter().flat_map(|service| {
+            // What the config spells out needs no variable.
+            let is_given = move |name: &str| {
+                service.upstream.iter().any(|server| server.withheld.contains_key(name))
+            };
+            service.variables().into_iter().filter(move |variable| !is_given(&variable.name))
+        });
+        let of_flags = self.calling.iter().flat_map(|word| word.split("${").skip(1));
+        let of_flags = of_flags.filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
+        variables
+            .filter(|variable| variable.secret)
+            .map(|variable| variable.name)
+            .chain(of_flags)
+            .collect()
+    }
+}
+
+impl Installer {
+    pub(crate) fn install(&self, client: Client, server: &Server<'_>) -> Result<Vec<Edit>, Error> {
+        let (path, mut settings) = self.settings(client)?;
+        let old = self.own_entry(client, &settings)?;
+        let entry = entry(client, server, old.clone().unwrap_or_default());
+        let outcome = match old {
+            None => Outcome::Added,
+            Some(old) if old == entry => Outcome::Unchanged,
+            Some(_) => Outcome::Updated,
+        };
+        settings
+            .set(client.servers_key(), &self.name, &entry)
+            .map_err(|why| refusal(&path, &why))?;
+        let folders = self.write_folders(client, server)?;
+        if outcome != Outcome::Unchanged {
+            self.save(&path, &settings)?;
+        }
+        Ok([Edit { path, outcome }].into_iter().chain(folders).collect())
+    }
+
+    /// Skills stay while a client that is not among `leaving` still uses their folder.
+    pub(crate) fn remove(&self, client: Client, leaving: &[Client]) -> Result<Vec<Edit>, Error> {
+        let (path, mut settings) = self.settings(client)?;
+        let mut edits = Vec::new();
+        if self.own_entry(client, &settings)?.is_some() {
+            settings.remove(client.servers_key(), &self.name);
+            self.save(&path, &settings)?;
+            edits.push(Edit { path, outcome: Outcome::Removed });
+        }
+        let skills = self.scope.skills(client);
+        let mut staying = Client::value_variants().iter().filter(|other| !leaving.contains(other));
+        if !staying.any(|&other| self.scope.skills(other) == skills && self.entry(other).is_some())
+        {
+            edits.extend(self.owned(skills).replace(&Files::default())?);
+        }
+        if client == Client::Claude {
+            edits.extend(self.agents().replace(&Files::default())?);
+        }
+        Ok(edits)
+    }
+
+    /// Our entry as the client's config has it now.
+    pub(crate) fn entry(&self, client: Client) -> Option<Value> {
+        self.own_entry(client, &self.settings(client).ok()?.1).ok()?.map(Value::Object)
+    }
+
+    fn write_folders(&self, client: Client, server: &Server<'_>) -> Result<Vec<Edit>, Error> {
+        let (services, mut skills) = (server.compiled.services(), Files::default());
+        let join = |words: &[String]| {
+            shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+        };
+        let shell = Shell { source: join(&server.source), calling: join(&server.calling) };
+        for service in services.iter().filter(|service| service.guides.is_empty()) {
+            add_skill(server.compiled, service, "", Some(&shell), &mut skills);
+        }
+        let mut edits = Vec::from_iter(self.owned(self.scope.skills(client)).replace(&skills)?);
+        if client == Client::Claude {
+            let (owned, mut agents) = (self.agents(), Files::default());
+            for service in services {
+                let path = format!("{}.md", folder_name(service));
+                if owned.has(&path) || server.agents.iter().any(|asked| asked.name == service.name)
+                {
+                    agents.add(path, agent(service, &self.name));
+                }
+            }
+            edits.extend(owned.replace(&agents)?);
+        }
+        Ok(edits)
+    }
+
+    fn agents(&self) -> Owned {
+        self.owned(self.scope.folder(Client::Claude).join("agents"))
+    }
+
+    fn owned(&self, folder: PathBuf) -> Owned {
+        Owned::open(folder, &self.name, self.dry_run)
+    }
+
+    fn settings(&self, client: Client) -> Result<(PathBuf, Settings), Error> {
+        let path = self.scope.config(client);
+        let text = match std::fs::read_to_string(&path) {
+            Err(why) if why.kind() == io::ErrorKind::NotFound => String::new(),
+            text => text.map_err(Error::io("read", &path))?,
+        };
+        let settings =
+            Settings::parse(&text, client == Client::Codex).map_err(|why| refusal(&path, &why))?;
+        Ok((path, settings))
+    }
+
+    /// An entry of our name that runs something else is the user's, and is an error.
+    fn own_entry(
+        &self,
+        client: Client,
+        settings: &Settings,
+    ) -> Result<Option<Map<String, Value>>, Error> {
+        let Some(entry) = settings.servers(client.servers_key()).remove(&self.name) else {
+            return Ok(None);
+        };
+        let command = entry["command"].as_str().unwrap_or_default();
+        let is_ours =
+            entry["args"][0] == "serve" && (command.contains("mcpgen") || command == program());
+        match entry {
+            Value::Object(fields) if is_ours => Ok(Some(fields)),
+            _ => Err(Error::Failed(format!(
+                "{} has another server named `{}`; choose a name with --name",
+                self.scope.config(client).display(),
+                self.name
+            ))),
+        }
+    }
+
+    fn save(&self, path: &Path, settings: &Settings) -> Result<(), Error> {
+        if self.dry_run {
+            return Ok(());
+        }
+        write_atomically(path, &settings.text()).map_err(Error::io("write", path))
+    }
+}
+
+/// This program by its full path, since a client that a desktop starts has a short `PATH`.
+fn program() -> String {
+    std::env::current_exe().map_or_else(|_| "mcpgen".into(), |path| path.display().to_string())
+}
+
+fn refusal(path: &Path, why: &str) -> Error {
+    Error::Failed(format!("{} was left as it is: {why}; mend it and run again", path.display()))
+}
+
+/// The old entry brought up to date. Fields and values that the user added to it stay.
+fn entry(client: Client, server: &Server<'_>, mut entry: Map<String, Value>) -> Map<String, Value> {
+    if matches!(client, Client::Claude | Client::Vscode) {
+        entry.insert("type".into(), "stdio".into());
+    }
+    entry.insert("command".into(), json!(program()));
+    entry.insert(
+        "args".into(),
+        json!([&["serve".into()], &server.source[..], &server.calling, &server.serving].concat()),
+    );
+    let variables = server.variables();
+    if client == Client::Codex {
+        entry.insert("env_vars".into(), json!(variables));
+        return entry;
+    }
+    let mut env = entry.get("env").and_then(Value::as_object).cloned().unwrap_or_default();
+    env.retain(|name, value| variables.contains(name) || json!(client.forwarding(name)) != *value);
+    for name in &variables {
+        if let Some(value) = client.forwarding(name) {
+            env.entry(name).or_insert(value.into());
+        }
+    }
+    if env.is_empty() {
+        entry.shift_remove("env");
+    } else {
+        entry.insert("env".into(), env.into());
+    }
+    entry
+}
+
+/// A reader sees the old text or the new. A link stays a link, and the file keeps its permissions.
+fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}

@@ -1,0 +1,221 @@
+//! A session with one MCP server.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use reqwest::header::{HeaderName, HeaderValue};
+use rmcp::model::{ClientConfig, Implementation, ProtocolVersion, Tool};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
+use rmcp::{Peer, RoleClient};
+use serde::{Deserialize, Serialize};
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, Command};
+use tokio::task::JoinHandle;
+
+use super::target::Values;
+use crate::ir::Upstream;
+
+/// The bytes of a server's log that are kept for an error message.
+const LOG_BYTES: usize = 600;
+/// How long a process gets to be gone once it has been killed.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// What a server says of itself and its tools.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Listing {
+    pub(crate) title: String,
+    pub(crate) version: String,
+    pub(crate) instructions: String,
+    pub(crate) tools: Vec<Tool>,
+}
+
+/// Why a server could not be used.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) message: String,
+    /// Whether trying again cannot help.
+    pub(crate) is_final: bool,
+}
+
+impl Failure {
+    pub(crate) fn passing(message: impl ToString) -> Self {
+        Self { message: message.to_string(), is_final: false }
+    }
+
+    pub(crate) fn lasting(message: impl ToString) -> Self {
+        Self { message: message.to_string(), is_final: true }
+    }
+}
+
+/// Owns the server's process, if it has one. Whatever became of the session, end it with
+/// [`close`](Self::close), which waits for the process and all that it started.
+#[derive(Default)]
+pub(crate) struct Connection {
+    session: Option<RunningService<RoleClient, ClientConfig>>,
+    /// Gives the end of the process's log once nothing can write to it any more.
+    log: Option<JoinHandle<String>>,
+    secrets: Vec<String>,
+}
+
+impl Connection {
+    /// Starts the server if it is a command, and asks for its tools.
+    pub(crate) async fn open_and_list(
+        &mut self,
+        upstream: &Upstream,
+        timeout: Duration,
+    ) -> Result<Listing, Failure> {
+        let listing =
+            tokio::time::timeout(timeout, async { list(&self.open(upstream).await?).await });
+        let late = || Failure::passing(format!("it did not answer in {} s", timeout.as_secs_f64()));
+        listing.await.unwrap_or_else(|_| Err(late()))
+    }
+
+    /// Opens with `initialize`, since some older servers exit at a request that they do not know.
+    async fn open(&mut self, upstream: &Upstream) -> Result<Peer<RoleClient>, Failure> {
+        let session = match self.start(upstream, ClientLifecycleMode::Initialize).await? {
+            Err(
+                refusal @ (ClientInitializeError::JsonRpcError(_)
+                | ClientInitializeError::TransportError { .. }),
+            ) => {
+                let preferred_versions = vec![ProtocolVersion::LATEST];
+                let again =
+                    self.start(upstream, ClientLifecycleMode::Discover { preferred_versions });
+                again.await?.map_err(|_| refusal)
+            }
+            session => session,
+        };
+        let session = session.map_err(|why| match why {
+            _ if why.is_authorization_required() => Failure::lasting("it asks for credentials"),
+            ClientInitializeError::ConnectionClosed(_) => {
+                Failure::passing("it stopped before it answered")
+            }
+            ClientInitializeError::TransportError { error, .. } => {
+                Failure::passing(innermost(&*error.error))
+            }
+            _ => Failure::passing(why),
+        })?;
+        Ok(self.session.insert(session).peer().clone())
+    }
+
+    async fn start(
+        &mut self,
+        upstream: &Upstream,
+        lifecycle: ClientLifecycleMode,
+    ) -> Result<Result<RunningService<RoleClient, ClientConfig>, ClientInitializeError>, Failure>
+    {
+        let mut client = ClientConfig::default();
+        client.client_info = Implementation::new("mcpgen", env!("CARGO_PKG_VERSION"));
+        client.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+        let mut values = Values::new(upstream);
+        if let Some(url) = &upstream.url {
+            let transport = over_http(url, upstream, &mut values).map_err(Failure::lasting)?;
+            self.secrets = values.into_secrets();
+            return Ok(client.serve_with_lifecycle(transport, lifecycle).await);
+        }
+        let (transport, log) = spawn(upstream, &mut values).map_err(Failure::lasting)?;
+        self.secrets = values.into_secrets();
+        self.log = log.map(|log| tokio::spawn(tail(log)));
+        Ok(client.serve_with_lifecycle(transport, lifecycle).await)
+    }
+
+    /// The other end, while the session lasts.
+    pub(crate) fn peer(&self) -> Option<&Peer<RoleClient>> {
+        self.session.as_ref().map(RunningService::peer).filter(|peer| !peer.is_transport_closed())
+    }
+
+    /// Ends the session and the process, and gives the end of its log.
+    pub(crate) async fn close(&mut self) -> String {
+        if let Some(mut session) = self.session.take() {
+            _ = session.close().await;
+        }
+        let Some(log) = self.log.take() else { return String::new() };
+        tokio::time::timeout(LAST_WORDS, log).await.ok().and_then(Result::ok).unwrap_or_default()
+    }
+
+    /// Closes after a failure, and adds to it what the server last wrote.
+    pub(crate) async fn explain(&mut self, failure: Failure) -> Failure {
+        let message = match self.close().await.as_str() {
+            "" => failure.message,
+            log => format!("{}; its log ends: {log}", failure.message),
+        };
+        Failure { message: self.mask(message), ..failure }
+    }
+
+    pub(crate) fn mask(&self, text: String) -> String {
+        self.secrets.iter().fold(text, |text, secret| text.replace(secret, "***"))
+    }
+}
+
+async fn list(peer: &Peer<RoleClient>) -> Result<Listing, Failure> {
+    let mut listing = Listing::default();
+    let info = peer.peer_info();
+    if let Some(about) = info.as_ref().and_then(|info| info.server_info.as_ref()) {
+        listing.title = about.title.as_ref().unwrap_or(&about.name).clone();
+        listing.version.clone_from(&about.version);
+    }
+    listing.instructions =
+        info.as_ref().and_then(|info| info.instructions.clone()).unwrap_or_default();
+    listing.tools = match peer.list_all_tools().await {
+        Err(_) if info.is_some_and(|info| info.capabilities.tools.is_none()) => Vec::new(),
+        tools => tools.map_err(Failure::passing)?,
+    };
+    Ok(listing)
+}
+
+fn spawn(
+    upstream: &Upstream,
+    values: &mut Values,
+) -> Result<(TokioChildProcess, Option<ChildStderr>), String> {
+    let fill = |word: &String| if upstream.is_trial { Ok(word.clone()) } else { values.fill(word) };
+    let words: Vec<_> = upstream.command.iter().map(fill).collect::<Result<_, _>>()?;
+    let (program, arguments) = words.split_first().ok_or("it has no command or URL")?;
+    let mut command = Command::new(program);
+    if upstream.is_trial {
+        command.env_clear();
+    }
+    // The server knows best which of its variables it can do without.
+    let env =
+        upstream.env.iter().filter_map(|(name, value)| Some((name, values.fill(value).ok()?)));
+    command.args(arguments).envs(env).kill_on_drop(true);
+    if let Some(folder) = &upstream.folder {
+        command.current_dir(folder);
+    }
+    let child = TokioChildProcess::builder(command).stderr(Stdio::piped()).spawn();
+    child.map_err(|why| format!("cannot run `{}`: {why}", upstream.command[0]))
+}
+
+fn over_http(
+    url: &str,
+    upstream: &Upstream,
+    values: &mut Values,
+) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+    crate::runtime::choose_cryptography();
+    let mut config = StreamableHttpClientTransportConfig::with_uri(values.fill(url)?);
+    for (name, value) in &upstream.headers {
+        let header =
+            HeaderName::try_from(name).ok().zip(HeaderValue::try_from(values.fill(value)?).ok());
+        config
+            .custom_headers
+            .extend([header.ok_or_else(|| format!("the header `{name}` is not valid"))?]);
+    }
+    Ok(StreamableHttpClientTransport::from_config(config))
+}
+
+fn innermost(error: &(dyn std::error::Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Reads a log to its end, so that the writer never blocks, and gives its last lines as one.
+async fn tail(mut log: ChildStderr) -> String {
+    let (mut kept, mut was_cut) = (Vec::new(), false);
+    while log.read_buf(&mut kept).await.is_ok_and(|read| read > 0) {
+        was_cut |= kept.drain(..kept.len().saturating_sub(LOG_BYTES)).len() > 0;
+    }
+    let text = String::from_utf8_lossy(&kept);
+    // A word that was cut could be the rest of a secret, which would not be masked.
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).skip(was_cut.into());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}

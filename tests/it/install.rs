@@ -1,0 +1,116 @@
+//! `mcpgen install`, always in a temporary folder that is also the home.
+
+use serde_json::json;
+
+use crate::support::{Project, Run, spec};
+
+const PETS: &str = "
+servers: [{url: 'http://127.0.0.1:9'}]
+security: [{token: []}]
+paths: {/pets: {get: {operationId: listPets, responses: {}}}}
+components: {securitySchemes: {token: {type: http, scheme: bearer}}}";
+
+const ALL: [&str; 6] = ["claude", "codex", "kimi", "gemini", "cursor", "vscode"];
+
+fn install(project: &Project, args: &[&str], token: &str) -> Run {
+    let mut command = project.command();
+    command.env_clear().env("HOME", project.path(".home")).env("DEMO_TOKEN", token);
+    Run::of(command.arg("install").args(args))
+}
+
+#[test]
+fn each_client_gets_the_names_of_variables_in_its_own_way() {
+    let project = Project::with_spec(PETS);
+    let run = install(&project, &ALL, "hunter2-hunter2").ok();
+    assert!(run.stdout.contains("starts, and lists 1 tool"), "{}", run.stdout);
+    let token =
+        |file: &str, key: &str| project.json(file)[key]["mcpgen"]["env"]["DEMO_TOKEN"].clone();
+    assert_eq!(token(".mcp.json", "mcpServers"), "${DEMO_TOKEN:-}");
+    assert_eq!(token(".gemini/settings.json", "mcpServers"), "${DEMO_TOKEN}");
+    assert_eq!(token(".cursor/mcp.json", "mcpServers"), "${env:DEMO_TOKEN}");
+    assert_eq!(token(".vscode/mcp.json", "servers"), "${env:DEMO_TOKEN}");
+    assert_eq!(token(".kimi-code/mcp.json", "mcpServers"), json!(null));
+    assert!(project.read(".codex/config.toml").contains(r#"env_vars = ["DEMO_TOKEN", "#));
+    assert_eq!(
+        project.read(".claude/skills/demo/SKILL.md"),
+        project.read(".agents/skills/demo/SKILL.md")
+    );
+
+    let again = install(&project, &ALL, "").ok().stdout;
+    assert!(!again.contains("added") && !again.contains("updated"), "{again}");
+    assert!(again.contains("Not set  DEMO_TOKEN"), "{again}");
+}
+
+#[test]
+fn removing_gives_back_the_files_as_they_were() {
+    let gemini = "{\n\t// mine\n\t\"mcpServers\": {\n\t\t\"z\": { \"command\": \"z\" } /* too */\n\t},\n\t\"a\": 1.0\n}\n";
+    let codex = "# mine\nmodel = 'x'  # too\n\n[mcp_servers.z]\ncommand = 'z'\n";
+    let project = Project::with_spec(PETS);
+    project.file(".gemini/settings.json", gemini).file(".codex/config.toml", codex);
+    project.file(".agents/skills/mine/SKILL.md", "Mine");
+    install(&project, &[], "x").ok();
+    assert!(!project.path(".mcp.json").exists(), "only the clients that are found");
+
+    install(&project, &["gemini", "--remove"], "").ok();
+    assert!(project.path(".agents/skills/demo").exists(), "Codex still reads them");
+    install(&project, &["--remove"], "").ok();
+    assert_eq!(project.read(".gemini/settings.json"), gemini);
+    assert_eq!(project.read(".codex/config.toml"), codex);
+    assert_eq!(std::fs::read_dir(project.path(".agents/skills")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_later_run_follows_the_spec_and_keeps_what_the_user_added() {
+    let project = Project::with_spec(PETS);
+    install(&project, &["claude", "--agent", "demo"], "x").ok();
+    let mut config = project.json(".mcp.json");
+    config["mcpServers"]["mcpgen"]["env"]["MCPGEN_LOG"] = "debug".into();
+    project.file(".mcp.json", config.to_string());
+    project.file(
+        "specs/demo.yaml",
+        spec(&PETS.replace("token", "key").replace("listPets", "findPets")),
+    );
+    install(&project, &["claude", "--read-only"], "").ok();
+
+    let entry = &project.json(".mcp.json")["mcpServers"]["mcpgen"];
+    let names: Vec<_> = entry["env"].as_object().unwrap().keys().collect();
+    assert_eq!(names, ["DEMO_BASE_URL", "MCPGEN_LOG", "DEMO_KEY", "DEMO_KEY_FILE"]);
+    assert_eq!(entry["args"][2], "--read-only");
+    assert!(!project.path(".claude/skills/demo/tools/demo_list_pets.md").exists());
+    assert!(project.read(".claude/agents/demo.md").contains("tools: Read, mcp__mcpgen"));
+}
+
+#[test]
+fn what_is_not_ours_is_refused_and_the_other_clients_go_on() {
+    let project = Project::with_spec(PETS);
+    project.file(".cursor/mcp.json", "{\"a\": 1 \"b\": 2}");
+    project.file(".vscode/mcp.json", r#"{"servers": {"mcpgen": {"command": "other"}}}"#);
+    project.file(".claude/skills/demo/SKILL.md", "Mine");
+    let run = install(&project, &["cursor", "vscode", "claude", "codex"], "x");
+    assert_eq!(run.code, 1);
+    for words in [
+        "mcp.json was left as it is",
+        "another server named `mcpgen`",
+        "SKILL.md is not from this install",
+    ] {
+        assert!(run.stderr.contains(words), "{}", run.stderr);
+    }
+    assert_eq!(project.read(".claude/skills/demo/SKILL.md"), "Mine");
+    assert!(project.path(".codex/config.toml").exists());
+}
+
+#[test]
+fn a_dry_run_and_a_secret_write_nothing() {
+    let project = Project::with_spec(PETS);
+    assert!(
+        install(&project, &["claude", "--user", "--dry-run"], "")
+            .ok()
+            .stdout
+            .contains(".claude.json")
+    );
+    assert_eq!(
+        install(&project, &["claude", "--user", "--header", "Authorization: Bearer abc"], "").code,
+        2
+    );
+    assert!(!project.path(".home").exists());
+}
