@@ -20,6 +20,8 @@ pub struct Compiled {
     pub(crate) counts: Counts,
     /// Every file that was read: specs, referenced files, overlays and the config.
     pub(crate) files_read: Vec<PathBuf>,
+    /// Those of them that tools come from, which leaves out the config and what was passed over.
+    pub(crate) files_used: Vec<PathBuf>,
     /// The folders that were searched for specs.
     pub(crate) folders_read: Vec<PathBuf>,
     pub(crate) specs: Vec<SpecFound>,

@@ -28,11 +28,15 @@ pub mod server;
 
 // From specs to files.
 #[cfg(feature = "compiler")]
+pub mod build;
+#[cfg(feature = "compiler")]
 mod compiler;
 #[cfg(any(feature = "compiler", feature = "server"))]
 pub mod emit;
 #[cfg(feature = "compiler")]
 mod extend;
+#[cfg(feature = "compiler")]
+mod fresh;
 #[cfg(feature = "compiler")]
 mod load;
 #[cfg(feature = "compiler")]
@@ -74,5 +78,7 @@ pub use emit::Format;
 pub use error::Error;
 #[cfg(feature = "compiler")]
 pub use extend::{ServiceNamer, Transformer, Validator};
+#[cfg(feature = "compiler")]
+pub use fresh::assert_fresh;
 #[cfg(feature = "compiler")]
 pub use output::{ChangeKind, Changes, Output};

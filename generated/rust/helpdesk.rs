@@ -22,7 +22,7 @@ pub static TOOLS: &[support::ToolInfo] = &[
 pub struct TicketsList {
     /// Sent in the query.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub state: Option<Vec<StateItem>>,
+    pub state: Option<Vec<State>>,
     /// Sent in the query.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<i64>,
@@ -37,7 +37,7 @@ impl support::Tool for TicketsList {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum StateItem {
+pub enum State {
     #[serde(rename = "open")]
     Open,
     #[serde(rename = "waiting")]
@@ -61,7 +61,7 @@ pub struct TicketsCreate {
     pub subject: String,
     /// Sent in the body.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub state: Option<StateItem>,
+    pub state: Option<State>,
     /// Sent in the body.
     #[serde(default, skip_serializing_if = "Nullable::is_absent")]
     pub due: Nullable<String>,
@@ -91,19 +91,32 @@ impl support::Tool for TicketsCreate {
 pub struct TicketsGet {
     /// The ticket's number.
     #[serde(rename = "ticketId")]
-    pub ticket_id: i64,
+    pub ticket_id: TicketId,
 }
 
 impl TicketsGet {
     /// Sets the required fields.
-    pub fn new(ticket_id: i64) -> Self {
-        Self { ticket_id }
+    pub fn new(ticket_id: impl Into<TicketId>) -> Self {
+        Self {
+            ticket_id: ticket_id.into(),
+        }
     }
 }
 
 impl support::Tool for TicketsGet {
     const NAME: &'static str = "helpdesk_tickets_get";
     type Reply = Value;
+}
+
+/// Identifies one ticket.
+#[derive(Clone, Debug, PartialEq, Copy, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TicketId(pub i64);
+
+impl From<i64> for TicketId {
+    fn from(id: i64) -> Self {
+        Self(id)
+    }
 }
 
 /// Delete a ticket and its replies
@@ -114,13 +127,15 @@ impl support::Tool for TicketsGet {
 pub struct TicketsDelete {
     /// The ticket's number.
     #[serde(rename = "ticketId")]
-    pub ticket_id: i64,
+    pub ticket_id: TicketId,
 }
 
 impl TicketsDelete {
     /// Sets the required fields.
-    pub fn new(ticket_id: i64) -> Self {
-        Self { ticket_id }
+    pub fn new(ticket_id: impl Into<TicketId>) -> Self {
+        Self {
+            ticket_id: ticket_id.into(),
+        }
     }
 }
 
@@ -137,19 +152,19 @@ impl support::Tool for TicketsDelete {
 pub struct RepliesCreate {
     /// The ticket's number.
     #[serde(rename = "ticketId")]
-    pub ticket_id: i64,
+    pub ticket_id: TicketId,
     /// The reply, in Markdown.
     pub text: String,
     /// Sent in the body.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub attachment: Option<String>,
+    pub attachment: Option<support::Base64>,
 }
 
 impl RepliesCreate {
     /// Sets the required fields.
-    pub fn new(ticket_id: i64, text: impl Into<String>) -> Self {
+    pub fn new(ticket_id: impl Into<TicketId>, text: impl Into<String>) -> Self {
         Self {
-            ticket_id,
+            ticket_id: ticket_id.into(),
             text: text.into(),
             attachment: None,
         }

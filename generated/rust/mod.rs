@@ -2,36 +2,18 @@
 
 /// Helpdesk
 #[rustfmt::skip]
-#[allow(
-    dead_code,
-    missing_docs,
-    unreachable_pub,
-    unused_imports,
-    rustdoc::bare_urls,
-    clippy::enum_variant_names,
-    clippy::large_enum_variant,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::upper_case_acronyms,
-    clippy::wrong_self_convention
-)]
+#[allow(dead_code, missing_docs, unreachable_pub, unused_imports, rustdoc::bare_urls)]
+#[allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]
+#[allow(clippy::large_enum_variant, clippy::too_many_arguments, clippy::type_complexity)]
+#[allow(clippy::wrong_self_convention)]
 pub mod helpdesk;
 
 /// Corner Shop
 #[rustfmt::skip]
-#[allow(
-    dead_code,
-    missing_docs,
-    unreachable_pub,
-    unused_imports,
-    rustdoc::bare_urls,
-    clippy::enum_variant_names,
-    clippy::large_enum_variant,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::upper_case_acronyms,
-    clippy::wrong_self_convention
-)]
+#[allow(dead_code, missing_docs, unreachable_pub, unused_imports, rustdoc::bare_urls)]
+#[allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]
+#[allow(clippy::large_enum_variant, clippy::too_many_arguments, clippy::type_complexity)]
+#[allow(clippy::wrong_self_convention)]
 pub mod shop;
 
 #[rustfmt::skip]

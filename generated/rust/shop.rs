@@ -110,7 +110,7 @@ pub struct CreateProduct {
     pub cents: i64,
     /// Sent in the body.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub category_id: Option<String>,
+    pub category_id: Option<CategoryId>,
     /// Sent in the body.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<Vec<String>>,
@@ -134,6 +134,17 @@ impl support::Tool for CreateProduct {
     type Reply = Value;
 }
 
+/// Identifies one category.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct CategoryId(pub String);
+
+impl<T: Into<String>> From<T> for CategoryId {
+    fn from(id: T) -> Self {
+        Self(id.into())
+    }
+}
+
 /// Get a product
 ///
 /// `GET /products/{product_id}`
@@ -141,12 +152,12 @@ impl support::Tool for CreateProduct {
 #[serde(deny_unknown_fields)]
 pub struct GetProduct {
     /// Sent in the path.
-    pub product_id: String,
+    pub product_id: ProductId,
 }
 
 impl GetProduct {
     /// Sets the required fields.
-    pub fn new(product_id: impl Into<String>) -> Self {
+    pub fn new(product_id: impl Into<ProductId>) -> Self {
         Self {
             product_id: product_id.into(),
         }
@@ -158,6 +169,17 @@ impl support::Tool for GetProduct {
     type Reply = Value;
 }
 
+/// Identifies one product.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ProductId(pub String);
+
+impl<T: Into<String>> From<T> for ProductId {
+    fn from(id: T) -> Self {
+        Self(id.into())
+    }
+}
+
 /// Delete a product
 ///
 /// `DELETE /products/{product_id}`
@@ -165,12 +187,12 @@ impl support::Tool for GetProduct {
 #[serde(deny_unknown_fields)]
 pub struct DeleteProduct {
     /// Sent in the path.
-    pub product_id: String,
+    pub product_id: ProductId,
 }
 
 impl DeleteProduct {
     /// Sets the required fields.
-    pub fn new(product_id: impl Into<String>) -> Self {
+    pub fn new(product_id: impl Into<ProductId>) -> Self {
         Self {
             product_id: product_id.into(),
         }
@@ -189,9 +211,9 @@ impl support::Tool for DeleteProduct {
 #[serde(deny_unknown_fields)]
 pub struct UploadProductPhoto {
     /// Sent in the path.
-    pub product_id: String,
+    pub product_id: ProductId,
     /// A PNG of at most 5 MB.
-    pub file: String,
+    pub file: support::Base64,
     /// Sent in the body.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caption: Option<String>,
@@ -199,10 +221,10 @@ pub struct UploadProductPhoto {
 
 impl UploadProductPhoto {
     /// Sets the required fields.
-    pub fn new(product_id: impl Into<String>, file: impl Into<String>) -> Self {
+    pub fn new(product_id: impl Into<ProductId>, file: support::Base64) -> Self {
         Self {
             product_id: product_id.into(),
-            file: file.into(),
+            file,
             caption: None,
         }
     }
@@ -275,12 +297,12 @@ impl support::Tool for CreateCustomer {
 #[serde(deny_unknown_fields)]
 pub struct GetCustomer {
     /// Sent in the path.
-    pub customer_id: String,
+    pub customer_id: CustomerId,
 }
 
 impl GetCustomer {
     /// Sets the required fields.
-    pub fn new(customer_id: impl Into<String>) -> Self {
+    pub fn new(customer_id: impl Into<CustomerId>) -> Self {
         Self {
             customer_id: customer_id.into(),
         }
@@ -292,6 +314,17 @@ impl support::Tool for GetCustomer {
     type Reply = Value;
 }
 
+/// Identifies one customer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct CustomerId(pub String);
+
+impl<T: Into<String>> From<T> for CustomerId {
+    fn from(id: T) -> Self {
+        Self(id.into())
+    }
+}
+
 /// Change a customer
 ///
 /// `PATCH /customers/{customer_id}`
@@ -299,10 +332,10 @@ impl support::Tool for GetCustomer {
 #[serde(deny_unknown_fields)]
 pub struct UpdateCustomer {
     /// Sent in the path.
-    pub customer_id: String,
+    pub customer_id: CustomerId,
     /// Sent in the body.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "Nullable::is_absent")]
+    pub name: Nullable<String>,
     /// Null removes the number.
     #[serde(default, skip_serializing_if = "Nullable::is_absent")]
     pub phone: Nullable<String>,
@@ -310,10 +343,10 @@ pub struct UpdateCustomer {
 
 impl UpdateCustomer {
     /// Sets the required fields.
-    pub fn new(customer_id: impl Into<String>) -> Self {
+    pub fn new(customer_id: impl Into<CustomerId>) -> Self {
         Self {
             customer_id: customer_id.into(),
-            name: None,
+            name: Nullable::Absent,
             phone: Nullable::Absent,
         }
     }
@@ -333,12 +366,12 @@ impl support::Tool for UpdateCustomer {
 #[serde(deny_unknown_fields)]
 pub struct DeleteCustomer {
     /// Sent in the path.
-    pub customer_id: String,
+    pub customer_id: CustomerId,
 }
 
 impl DeleteCustomer {
     /// Sets the required fields.
-    pub fn new(customer_id: impl Into<String>) -> Self {
+    pub fn new(customer_id: impl Into<CustomerId>) -> Self {
         Self {
             customer_id: customer_id.into(),
         }
@@ -358,7 +391,7 @@ impl support::Tool for DeleteCustomer {
 pub struct ListOrders {
     /// Sent in the query.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub customer_id: Option<String>,
+    pub customer_id: Option<CustomerId>,
     /// Sent in the query.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<OrderStatus>,
@@ -400,7 +433,7 @@ pub struct CreateOrder {
     #[serde(rename = "Idempotency-Key", skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
     /// Sent in the body.
-    pub customer_id: String,
+    pub customer_id: CustomerId,
     /// Sent in the body.
     pub lines: Vec<CreateOrderLinesItem>,
     /// How the order is paid for.
@@ -410,7 +443,7 @@ pub struct CreateOrder {
 impl CreateOrder {
     /// Sets the required fields.
     pub fn new(
-        customer_id: impl Into<String>,
+        customer_id: impl Into<CustomerId>,
         lines: Vec<CreateOrderLinesItem>,
         payment: Payment,
     ) -> Self {
@@ -430,7 +463,7 @@ impl support::Tool for CreateOrder {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CreateOrderLinesItem {
-    pub product_id: String,
+    pub product_id: ProductId,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quantity: Option<i64>,
     /// Any other properties.
@@ -440,7 +473,7 @@ pub struct CreateOrderLinesItem {
 
 impl CreateOrderLinesItem {
     /// Sets the required fields.
-    pub fn new(product_id: impl Into<String>) -> Self {
+    pub fn new(product_id: impl Into<ProductId>) -> Self {
         Self {
             product_id: product_id.into(),
             quantity: None,
@@ -506,12 +539,12 @@ impl Transfer {
 #[serde(deny_unknown_fields)]
 pub struct GetOrder {
     /// Sent in the path.
-    pub order_id: String,
+    pub order_id: OrderId,
 }
 
 impl GetOrder {
     /// Sets the required fields.
-    pub fn new(order_id: impl Into<String>) -> Self {
+    pub fn new(order_id: impl Into<OrderId>) -> Self {
         Self { order_id: order_id.into() }
     }
 }
@@ -521,6 +554,17 @@ impl support::Tool for GetOrder {
     type Reply = Value;
 }
 
+/// Identifies one order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct OrderId(pub String);
+
+impl<T: Into<String>> From<T> for OrderId {
+    fn from(id: T) -> Self {
+        Self(id.into())
+    }
+}
+
 /// Refund an order, or a part of it
 ///
 /// `POST /orders/{order_id}/refunds`
@@ -528,7 +572,7 @@ impl support::Tool for GetOrder {
 #[serde(deny_unknown_fields)]
 pub struct CreateRefund {
     /// Sent in the path.
-    pub order_id: String,
+    pub order_id: OrderId,
     /// How much to give back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cents: Option<i64>,
@@ -539,7 +583,7 @@ pub struct CreateRefund {
 
 impl CreateRefund {
     /// Sets the required fields.
-    pub fn new(order_id: impl Into<String>) -> Self {
+    pub fn new(order_id: impl Into<OrderId>) -> Self {
         Self {
             order_id: order_id.into(),
             cents: None,

@@ -5,12 +5,15 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// Bytes, written in base64 with the standard alphabet.
+pub type Base64 = String;
+
 /// The arguments of one tool.
-pub trait Tool: Serialize + DeserializeOwned {
+pub trait Tool: Serialize + DeserializeOwned + 'static {
     /// The tool's name.
     const NAME: &'static str;
     /// What a call that works returns. It is plain JSON unless response types were generated.
-    type Reply: Serialize + DeserializeOwned;
+    type Reply: Serialize + DeserializeOwned + 'static;
 }
 
 /// One row of a service's table of tools.

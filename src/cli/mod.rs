@@ -9,6 +9,7 @@ mod graph;
 mod install;
 mod list;
 mod map;
+mod new;
 mod print;
 mod scan;
 mod search;
@@ -38,6 +39,7 @@ enum Command {
     Validate(validate::Args),
     List(list::Args),
     Show(show::Args),
+    New(new::Args),
     Call(call::Args),
     Serve(serve::Args),
     Search(search::Args),
@@ -63,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::List(args) => list::run(args),
         Command::Show(args) => show::run(args),
+        Command::New(args) => new::run(args),
         Command::Call(args) => call::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Search(args) => search::run(args),

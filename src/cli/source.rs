@@ -1,6 +1,6 @@
 //! The flags that say which tools a command works on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -58,11 +58,7 @@ impl Source {
     /// The config file with the flags applied.
     pub(super) fn config(&self) -> Result<Config, Error> {
         let flags = &self.shaping;
-        let path = flags
-            .config
-            .as_deref()
-            .or(Some(Path::new(Config::FILE_NAME)).filter(|path| path.exists()));
-        let mut config = path.map(Config::read).transpose()?.unwrap_or_default();
+        let mut config = Config::find(flags.config.as_deref())?;
         if !flags.include.is_empty() {
             config.include.clone_from(&flags.include);
         }

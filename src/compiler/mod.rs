@@ -184,6 +184,7 @@ impl Compiler {
             if let Some((spec, found)) = outcome.spec {
                 specs.push(spec);
                 compiled.specs.push(found);
+                compiled.files_used.extend_from_slice(&outcome.files_read);
             }
             compiled.counts += outcome.counts;
             compiled.diagnostics.extend(outcome.diagnostics);
@@ -203,6 +204,7 @@ impl Compiler {
     /// Adds the services of generated folders, after the others, and gives their number.
     fn stored_services(&self, inputs: &Inputs, compiled: &mut Compiled) -> Result<usize, Error> {
         let before = compiled.services.len();
+        let read_before = compiled.files_read.len();
         for folder in &inputs.generated_folders {
             compiled.files_read.push(folder.join(crate::stored::REGISTRY));
             for mut service in Compiled::open(folder)?.services {
@@ -219,6 +221,7 @@ impl Compiler {
                 compiled.services.push(service);
             }
         }
+        compiled.files_used.extend_from_slice(&compiled.files_read[read_before..]);
         Ok(compiled.services.len() - before)
     }
 

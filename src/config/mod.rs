@@ -10,7 +10,7 @@ use serde_json::Value;
 pub(crate) use filter::{Filter, Selector};
 
 use crate::diagnostic::{Diagnostic, Excerpt, Location};
-use crate::ir::Map;
+use crate::ir::{Map, RustCode};
 use crate::{Error, text};
 
 /// The settings of a run: `mcpgen.toml`, parsed. `docs/configuration.md` lists the keys.
@@ -25,6 +25,7 @@ pub struct Config {
     pub(crate) exclude: Vec<Selector>,
     pub(crate) read_only: bool,
     pub(crate) output_schema: bool,
+    pub(crate) rust: Option<RustCode>,
     pub(crate) max_name_length: Option<usize>,
     pub(crate) max_schema_bytes: Option<usize>,
     pub(crate) max_schema_depth: Option<usize>,
@@ -60,6 +61,7 @@ pub(crate) struct ServiceConfig {
     pub(crate) pin: Map<Value>,
     pub(crate) multi_segment: Vec<String>,
     pub(crate) output_schema: Option<bool>,
+    pub(crate) rust: Option<RustCode>,
     pub(crate) timeout: Option<f64>,
     /// By `operationId`, or by route.
     pub(crate) tools: Map<ToolConfig>,
@@ -107,6 +109,12 @@ impl Config {
         let text = std::fs::read_to_string(path)
             .map_err(|why| Error::Usage(format!("cannot read {}: {why}", path.display())))?;
         Self::from_text(text, Some(path.to_owned()))
+    }
+
+    /// Reads the config that is named, or else that of the current folder if there is one.
+    pub(crate) fn find(named: Option<&Path>) -> Result<Self, Error> {
+        let path = named.or(Some(Path::new(Self::FILE_NAME)).filter(|path| path.exists()));
+        path.map(Self::read).transpose().map(Option::unwrap_or_default)
     }
 
     /// Parses the text of a config. The paths in it are relative to the current folder.

@@ -25,9 +25,7 @@ impl Format {
     pub(crate) fn emitter(self) -> &'static dyn Emitter {
         match self {
             Self::Json => &json::Json,
-            Self::Rust => {
-                &rust::Rust { responses: false, client: false, embedded: false, untyped: false }
-            }
+            Self::Rust => &rust::Rust::Folder,
             Self::Skills => &skills::Skills,
         }
     }

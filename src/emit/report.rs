@@ -120,6 +120,12 @@ impl<'a> ServiceFacts<'a> {
     }
 }
 
+/// A service's section of `report.md`: its variables and its tools.
+#[cfg(feature = "cli")]
+pub(crate) fn catalog(service: &Service) -> String {
+    ServiceFacts::of(service).to_string()
+}
+
 impl<'a> ToolFacts<'a> {
     fn of(operation: &'a Operation) -> Self {
         Self {

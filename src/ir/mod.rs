@@ -21,6 +21,7 @@ pub use requires::{Addon, Requires};
 pub use schema::{Additional, Condition, Details, Discriminator, Limits, Schema, SchemaId, Xml};
 pub use schemas::{Resolved, Schemas};
 pub use security::{KeyPlace, Requirement, SecurityScheme, Variable};
+pub(crate) use service::RustCode;
 pub use service::{Budget, Server, Service};
 pub use types::Types;
 pub(crate) use upstream::Guide;

@@ -50,12 +50,24 @@ pub struct Service {
     /// Whether tools have an `outputSchema`.
     #[serde(skip_serializing_if = "is_default")]
     pub output_schema: bool,
+    /// How much Rust is generated, where the config says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rust: Option<RustCode>,
     /// The operations, in the order of the spec.
     #[serde(rename = "tools")]
     pub operations: Vec<Operation>,
     /// The schemas that the operations refer to.
     #[serde(rename = "$defs")]
     pub schemas: Schemas,
+}
+
+/// What a service's Rust module holds. Each level includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RustCode {
+    Arguments,
+    Responses,
+    Client,
 }
 
 /// Where an API is.

@@ -61,6 +61,12 @@ pub(crate) fn spec(
     }
 }
 
+/// The text at a URL.
+#[cfg(feature = "cli")]
+pub(crate) fn download(url: url::Url) -> Result<String, Diagnostic> {
+    read::read_text(&Scope::of_origin(&url, &[]).origin(url))
+}
+
 /// Whether a text that does not parse was meant as a spec.
 fn names_a_version(text: &str) -> bool {
     static VERSION: LazyLock<Regex> = LazyLock::new(|| {

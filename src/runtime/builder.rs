@@ -176,6 +176,27 @@ impl Builder {
         self.handler(name, handler)
     }
 
+    /// Drops the tools that a filter does not keep, with their handlers. The tools must not be shared.
+    #[cfg(feature = "server")]
+    pub(crate) fn retain(mut self, filter: &crate::config::Filter) -> Self {
+        let as_operation = |tool: &CustomTool| {
+            let mut operation =
+                crate::ir::Operation { name: tool.name().into(), ..Default::default() };
+            operation.hints.read_only = tool.0["annotations"]["readOnlyHint"] == true;
+            operation
+        };
+        let custom: Vec<_> = self.settings.custom_tools.iter().map(as_operation).collect();
+        let all = self.compiled.tools().map(|(_, tool)| tool).chain(&custom);
+        for tool in all.filter(|tool| !filter.keeps(tool)) {
+            self.settings.handlers.shift_remove(&tool.name);
+        }
+        self.settings.custom_tools.retain(|tool| self.settings.handlers.contains_key(tool.name()));
+        if let Some(compiled) = Arc::get_mut(&mut self.compiled) {
+            compiled.retain(filter);
+        }
+        self
+    }
+
     /// Checks the settings. No connection is made, and no certificate read, before the first call.
     pub fn build(self) -> Result<Runtime, Error> {
         let runtime = Runtime::new(self.compiled, Arc::new(self.settings))?;

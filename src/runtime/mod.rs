@@ -168,6 +168,13 @@ impl Runtime {
         Ok(request)
     }
 
+    /// A call's arguments, checked and mended as they are before a request is made.
+    pub(crate) fn checked_arguments(&self, call: &Call) -> Result<Arguments, CallError> {
+        let (target, mut given) = (self.target(&call.tool)?, call.arguments.clone());
+        arguments::take_wishes(target.operation, &mut given)?;
+        Ok(Checked::new(&target.service.schemas, target.operation, &mut given)?.values.into_owned())
+    }
+
     /// The error for a name that is no tool's, with the nearest that is.
     pub(crate) fn unknown_tool(&self, name: &str) -> CallError {
         let custom = self.custom_tools().iter().map(CustomTool::name);

@@ -28,11 +28,13 @@ pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
     };
     service.output_schema |= config.output_schema;
     service.synonyms.extend(config.synonyms.clone());
+    service.rust = config.rust.or(service.rust);
     if service.env_prefix.is_empty() {
         service.env_prefix = variable_prefix(&service.name);
     }
     let Some((_, own)) = config.service(&service.name) else { return };
     service.output_schema = own.output_schema.unwrap_or(service.output_schema);
+    service.rust = own.rust.or(service.rust);
     service.base_url = own.base_url.clone().or(service.base_url.take());
     service.env_prefix =
         own.env_prefix.as_deref().map_or(std::mem::take(&mut service.env_prefix), variable_prefix);

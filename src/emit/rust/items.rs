@@ -56,6 +56,7 @@ impl Items<'_> {
             Ty::Unsigned => quote!(u64),
             Ty::Number => quote!(f64),
             Ty::String => quote!(String),
+            Ty::Base64 => quote!(support::Base64),
             Ty::Bytes => quote!(Vec<u8>),
             Ty::List(item) => wrap(quote!(Vec<), item),
             Ty::Map(value) => wrap(quote!(BTreeMap < String,), value),
@@ -85,8 +86,9 @@ impl Items<'_> {
         let names: Vec<_> = fields.iter().map(|field| scope.take(snake(field.key))).collect();
         let extra = extra
             .map(|ty| (ident(&scope.take_any(["extra".into(), "unlisted".into()])), self.ty(ty)));
-        let has_required = fields.iter().any(|field| field.required);
-        let derives = if has_required { quote!() } else { quote!(Default,) };
+        let needs_values =
+            fields.iter().any(|field| field.required && field.constant(self.defs).is_none());
+        let derives = if needs_values { quote!() } else { quote!(Default,) };
         let head = self.head(def, derives, extra.is_none().then(|| quote!(deny_unknown_fields)));
         let name = ident(&def.name);
         let members = fields.iter().zip(&names).map(|(field, name)| self.field(field, name));
@@ -98,7 +100,7 @@ impl Items<'_> {
             }
         });
         let mut items = vec![quote!(#head pub struct #name { #(#members,)* #last })];
-        if has_required && def.is_input {
+        if needs_values && def.is_input {
             items.push(self.constructor(
                 &name,
                 fields,
@@ -226,6 +228,7 @@ impl Items<'_> {
             Ty::Integer | Ty::Unsigned => "Integer".into(),
             Ty::Number => "Number".into(),
             Ty::String => "String".into(),
+            Ty::Base64 => "Bytes".into(),
             Ty::Bytes | Ty::List(_) => "List".into(),
             Ty::Map(_) => "Map".into(),
             Ty::Nullable(inner) | Ty::Boxed(inner) => self.label(inner, union),

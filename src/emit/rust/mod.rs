@@ -19,34 +19,24 @@ use quote::quote;
 
 use self::module::{Module, render};
 use super::{Emitter, Files};
-use crate::Compiled;
-use crate::ir::Service;
+use crate::ir::{RustCode, Service};
+use crate::{Compiled, stored};
 
-/// The lints that a spec's own names and shapes would set off.
-const ALLOWED: &str = "dead_code, missing_docs, unreachable_pub, unused_imports, rustdoc::bare_urls, clippy::enum_variant_names, clippy::large_enum_variant, clippy::too_many_arguments, clippy::type_complexity, clippy::upper_case_acronyms, clippy::wrong_self_convention";
-
-/// Writes `rust/`. By default that is argument types which need only serde and serde_json.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Rust {
-    /// Adds the types of replies.
-    pub(crate) responses: bool,
-    /// Adds a client per service. It needs `responses` and `embedded`.
-    pub(crate) client: bool,
-    /// Puts the tools themselves in the code, which then needs mcpgen and nothing else.
-    pub(crate) embedded: bool,
-    /// Leaves out the module of each service, since a server needs none.
-    pub(crate) untyped: bool,
+/// Writes `rust/`, for one of two places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rust {
+    /// A generated folder. A module needs only serde and serde_json, unless it has a client.
+    Folder,
+    /// A build's `OUT_DIR`. The code needs only mcpgen, and has a module only on request.
+    Build,
 }
 
 impl Emitter for Rust {
     fn emit<'a>(&'a self, compiled: &'a Compiled, files: &mut Files<'a>) {
         files.add_with("rust/mod.rs", move || self.root(compiled));
-        if !self.embedded {
-            files.add_with("rust/support.rs", || {
-                module::HEADER.to_owned()
-                    + "\n"
-                    + &include_str!("../../typed/support.rs").replace('\r', "")
-            });
+        if self.needs_support(compiled) {
+            let source = include_str!("../../typed/support.rs").replace('\r', "");
+            files.add("rust/support.rs", format!("{}\n{source}", module::HEADER));
         }
     }
 
@@ -56,16 +46,12 @@ impl Emitter for Rust {
         service: &'a Service,
         files: &mut Files<'a>,
     ) {
-        let stem = stem(&service.name);
-        if self.embedded {
-            files.add_with(format!("rust/{stem}.json"), || {
-                serde_json::to_string(service).unwrap_or_default()
-            });
+        let (stem, is_linked) = (stem(&service.name), self.is_linked(service));
+        if is_linked {
+            files.add_with(format!("rust/{stem}.json"), || stored::write_service(service));
         }
-        if self.untyped {
-            return;
-        }
-        let module = Arc::new(Module::plan(*self, service, compiled.graph()));
+        let Some(code) = self.code(service) else { return };
+        let module = Arc::new(Module::plan(service, compiled.graph(), code, is_linked));
         for (group, path) in module.parts() {
             let module = Arc::clone(&module);
             files.add_with(format!("rust/{path}"), move || module.part(group));
@@ -75,25 +61,50 @@ impl Emitter for Rust {
 }
 
 impl Rust {
+    fn code(self, service: &Service) -> Option<RustCode> {
+        service.rust.or((self == Self::Folder).then_some(RustCode::Arguments))
+    }
+
+    /// Whether a service's code holds its tools as data, and depends on mcpgen in place of serde.
+    fn is_linked(self, service: &Service) -> bool {
+        self == Self::Build || service.rust == Some(RustCode::Client)
+    }
+
+    fn needs_support(self, compiled: &Compiled) -> bool {
+        !compiled.services().iter().all(|service| self.is_linked(service))
+    }
+
     /// It has no inner attribute, so that it serves `include!` as well as `mod`.
-    fn root(&self, compiled: &Compiled) -> String {
-        let allowed: proc_macro2::TokenStream = ALLOWED.parse().unwrap_or_default();
+    fn root(self, compiled: &Compiled) -> String {
         let mut items = Vec::new();
-        for service in compiled.services().iter().filter(|_| !self.untyped) {
+        for service in compiled.services().iter().filter(|service| self.code(service).is_some()) {
             let (doc, name) = (docs::summary(&service.title), idents::ident(&stem(&service.name)));
-            items.push(quote!(#doc #[rustfmt::skip] #[allow(#allowed)] pub mod #name;));
+            // A program uses few of the types, and their names and sizes are the spec's doing.
+            items.push(quote! {
+                #doc
+                #[rustfmt::skip]
+                #[allow(dead_code, missing_docs, unreachable_pub, unused_imports, rustdoc::bare_urls)]
+                #[allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]
+                #[allow(clippy::large_enum_variant, clippy::too_many_arguments, clippy::type_complexity)]
+                #[allow(clippy::wrong_self_convention)]
+                pub mod #name;
+            });
         }
-        items.push(if self.embedded {
-            let paths = compiled.services().iter().map(|service| stem(&service.name) + ".json");
+        let linked = compiled.services().iter().filter(|service| self.is_linked(service));
+        let paths: Vec<_> = linked.map(|service| stem(&service.name) + ".json").collect();
+        items.extend((!paths.is_empty()).then(|| quote! {
+            #[doc = " The tools, ready to serve or to call."]
+            #[rustfmt::skip]
+            #[allow(dead_code, unreachable_pub)]
+            pub static API: ::mcpgen::typed::Api = ::mcpgen::typed::Api::new(&[#(include_str!(#paths)),*]);
+        }));
+        items.extend(self.needs_support(compiled).then(|| {
             quote! {
-                #[doc = " Every tool, ready to serve or to call."]
                 #[rustfmt::skip]
                 #[allow(dead_code, unreachable_pub)]
-                pub static API: ::mcpgen::typed::Api = ::mcpgen::typed::Api::new(&[#(include_str!(#paths)),*]);
+                pub mod support;
             }
-        } else {
-            quote!(#[rustfmt::skip] #[allow(dead_code, unreachable_pub)] pub mod support;)
-        });
+        }));
         render(items)
     }
 }

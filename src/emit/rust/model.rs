@@ -15,6 +15,9 @@ pub(super) enum Ty {
     Unsigned,
     Number,
     String,
+    /// Bytes within JSON.
+    Base64,
+    /// A whole reply that is bytes.
     Bytes,
     List(Box<Ty>),
     Map(Box<Ty>),
@@ -90,7 +93,7 @@ pub(super) enum Origin<'a> {
 pub(super) struct Site<'a> {
     /// The tool or shared schema that it is written in.
     pub(super) owner: DefId,
-    /// The property above `key`.
+    /// The property or the branch above `key`.
     pub(super) outer: &'a str,
     pub(super) key: &'a str,
     /// What it is of that property, such as `item`.
@@ -103,9 +106,10 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn property(self, key: &'a str) -> Self {
+        let is_telling = !self.part.is_empty() && !matches!(self.part, "item" | "value" | "object");
         Self {
             owner: self.owner,
-            outer: if self.key.is_empty() { self.part } else { self.key },
+            outer: if is_telling { self.part } else { self.key },
             key,
             part: "",
         }

@@ -6,7 +6,7 @@ use super::idents::{Scope, camel};
 use super::model::{Def, DefId, Origin, Shape, Site, Ty};
 use super::unions::is_name;
 
-/// What generated code and serde's derives use without a path.
+/// What generated code uses without a path, and `New`, which would be named like its constructor.
 const RESERVED: &[&str] = &[
     "BTreeMap",
     "Box",
@@ -15,6 +15,7 @@ const RESERVED: &[&str] = &[
     "Deserialize",
     "From",
     "Into",
+    "New",
     "Nullable",
     "Option",
     "Result",
@@ -32,7 +33,9 @@ pub(super) fn assign(defs: &mut [Def<'_>], prefix: &str) {
         Origin::Tool { operation, .. } => (0, 0, operation.name.as_str()),
         Origin::Shared(name) => (1, name.len(), name),
         Origin::Variant(name) => (2, name.len(), name),
-        Origin::Id(resource) => (3, 0, resource),
+        Origin::Id(resource) => {
+            (3, usize::from(defs[*id].shape == Shape::Id(Ty::String)), resource)
+        }
         Origin::Inline { .. } => (4, 0, ""),
     });
     let mut scope = Scope::reserving(RESERVED);
@@ -44,14 +47,7 @@ pub(super) fn assign(defs: &mut [Def<'_>], prefix: &str) {
             }
             Origin::Shared(name) => scope.take_any(of_shared(name, "Model")),
             Origin::Variant(name) => scope.take_any(of_shared(name, "Fields")),
-            Origin::Id(resource) => {
-                let is_number = defs[id].shape == Shape::Id(Ty::Integer);
-                let name = camel(resource);
-                scope.take_any([
-                    format!("{name}Id"),
-                    name + if is_number { "Number" } else { "Key" },
-                ])
-            }
+            Origin::Id(resource) => scope.take_any(["Id", "Key"].map(|end| camel(resource) + end)),
             Origin::Inline { site, title, is_reused } => {
                 scope.take_any(of_inline(site, &defs[site.owner].name, title, is_reused))
             }
@@ -96,8 +92,7 @@ fn of_inline<'a>(
     let choices = [
         (is_reused && is_name(title), "", ["", title, ""]),
         (is_reused && !site.key.is_empty(), "", ["", site.key, site.part]),
-        (true, owner, ["", site.key, site.part]),
-        (!site.outer.is_empty(), owner, [site.outer, site.key, site.part]),
+        (true, owner, [site.outer, site.key, site.part]),
     ];
     choices.into_iter().filter(|(applies, ..)| *applies).map(|(_, owner, words)| {
         let name = words
@@ -111,13 +106,10 @@ fn of_inline<'a>(
 
 /// Gives `Customer::id`, and any field called `customer_id`, the type `CustomerId` if there is one.
 pub(super) fn spread_ids(defs: &mut [Def<'_>]) {
-    let newtypes =
-        defs.iter().enumerate().filter_map(|(id, def)| match (&def.origin, &def.shape) {
-            (Origin::Id(resource), Shape::Id(inner)) => {
-                Some(((camel(resource) + "Id", inner.clone()), id))
-            }
-            _ => None,
-        });
+    let newtypes = defs.iter().enumerate().filter_map(|(id, def)| match &def.shape {
+        Shape::Id(inner) => Some(((def.name.clone(), inner.clone()), id)),
+        _ => None,
+    });
     let newtypes: HashMap<_, _> = newtypes.collect();
     for def in defs.iter_mut().filter(|def| !matches!(def.origin, Origin::Tool { .. })) {
         let Shape::Struct { fields, .. } = &mut def.shape else { continue };

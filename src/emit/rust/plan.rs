@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::model::{Def, DefId, Field, Origin, Shape, Site, Ty};
-use crate::ir::{Additional, Argument, Operation, Schema, SchemaId, Schemas, Types};
+use crate::ir::{Additional, Argument, Operation, Place, Schema, SchemaId, Schemas, Types};
 use crate::typed::ReplyKind;
 
 /// A shared schema, and the tag that its type leaves out.
@@ -48,19 +48,28 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Defines a tool's argument struct. `resource_of` names the resource that an argument is the id of.
-    pub(super) fn arguments(
-        &mut self,
-        operation: &'a Operation,
-        resource_of: impl Fn(&Argument) -> Option<&'a str>,
-    ) -> DefId {
+    /// Defines a tool's argument struct. `ids` has the resource of each argument that takes an id.
+    pub(super) fn arguments(&mut self, operation: &'a Operation, ids: &[(&str, &'a str)]) -> DefId {
         let tool =
             self.define(Shape::Alias(Ty::Any), "", Origin::Tool { operation, reply: Ty::Any });
+        let resource_of =
+            |argument: &Argument| Some(ids.iter().find(|(key, _)| *key == argument.key)?.1);
         let fields = operation
             .arguments
             .iter()
             .map(|argument| self.argument(argument, Site::top(tool), resource_of(argument)));
-        self.defs[tool].shape = Shape::Struct { fields: fields.collect(), extra: None };
+        let mut fields: Vec<_> = fields.collect();
+        let media = operation.body.as_ref().and_then(|body| body.media.first());
+        if media.is_some_and(|media| media.media_type.contains("merge-patch")) {
+            // There `null` removes a property, whatever its schema says.
+            let removable =
+                |field: &&mut Field<'_>| !field.required && field.place == Some(Place::BodyField);
+            fields
+                .iter_mut()
+                .filter(removable)
+                .for_each(|field| field.ty = field.ty.clone().or_null());
+        }
+        self.defs[tool].shape = Shape::Struct { fields, extra: None };
         self.define_pending();
         tool
     }
@@ -195,6 +204,10 @@ impl<'a> Planner<'a> {
         }
         if let Origin::Inline { is_reused, site: first, .. } = &mut def.origin {
             *is_reused |= first.owner != site.owner;
+            // `state` is a better name for it than the `item` of a list called `state`.
+            if site.part.is_empty() && !first.part.is_empty() {
+                *first = site;
+            }
         }
         Ty::Named(id)
     }
@@ -234,6 +247,7 @@ impl<'a> Planner<'a> {
                     schema.items.as_deref().filter(|_| schema.details().prefix_items.is_empty());
                 Ty::List(Box::new(items.map_or(Ty::Any, |items| self.ty(items, site.part("item")))))
             }
+            Types::STRING if schema.is_binary() => Ty::Base64,
             Types::STRING
                 if schema.values.iter().all(|value| value.as_str().is_none_or(str::is_empty)) =>
             {

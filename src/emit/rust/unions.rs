@@ -97,10 +97,7 @@ impl<'a> Planner<'a> {
         });
         let mut variants = IndexSet::new();
         for branch in branches {
-            let kind =
-                kinds(branch).next().and_then(|kind| kind.names().next()).unwrap_or("variant");
-            let part = if is_name(&branch.title) { &branch.title } else { kind };
-            variants.insert(self.ty(branch, site.part(part)).without_null().clone());
+            variants.insert(self.ty(branch, site.part(word_for(branch))).without_null().clone());
         }
         match variants.first() {
             Some(only) if variants.len() == 1 => Planned::Spelt(only.clone()),
@@ -110,6 +107,19 @@ impl<'a> Planner<'a> {
             _ => Planned::Spelt(Ty::Any),
         }
     }
+}
+
+/// What sets an inline branch apart in a name: its title, a constant, its one property or its type.
+fn word_for(branch: &Schema) -> &str {
+    let constant =
+        branch.properties.values().find_map(|property| match property.values.as_slice() {
+            [value] => value.as_str(),
+            _ => None,
+        });
+    let required = branch.required.first().filter(|_| branch.required.len() == 1);
+    let kind = kinds(branch).next().and_then(|kind| kind.names().next());
+    let words = [Some(branch.title.as_str()), constant, required.map(String::as_str), kind];
+    words.into_iter().flatten().find(|word| is_name(word)).unwrap_or("variant")
 }
 
 /// Whether a title is short enough to name a type.
