@@ -7,6 +7,7 @@ mod loading;
 mod lowering;
 mod output;
 mod properties;
+mod rust;
 mod shaping;
 mod skills;
 mod support;

@@ -1,0 +1,3 @@
+fn main() {
+    mcpgen::build::Builder::new().input("specs/library.yaml").client(true).compile();
+}
