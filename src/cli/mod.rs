@@ -17,6 +17,7 @@ mod serve;
 mod show;
 mod source;
 mod validate;
+mod watch;
 
 use std::process::ExitCode;
 

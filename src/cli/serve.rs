@@ -1,16 +1,21 @@
 //! `mcpgen serve`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use super::source::Source;
+use super::watch::Watch;
 use crate::runtime::Runtime;
-use crate::server::ServeArgs;
-use crate::{Detail, Error};
+use crate::server::{ServeArgs, Server};
+use crate::{Compiled, Detail, Error};
 
 /// Serve the tools over MCP, on stdio or HTTP
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  mcpgen serve specs/\n  mcpgen serve generated/ --http 8080")]
 pub(super) struct Args {
+    /// Reload the tools when a spec or the config changes, and tell the client
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
@@ -18,7 +23,31 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let server = args.serving.server(Runtime::builder(args.source.load(Detail::Requests)?))?;
+    let compiled = Arc::new(args.source.load(Detail::Requests)?);
+    let server = args.serving.server(Runtime::builder(Arc::clone(&compiled)))?.reloads(args.watch);
+    if args.watch {
+        let (mut watch, server) = (Watch::default(), server.clone());
+        watch.add(&compiled);
+        std::thread::spawn(move || keep_current(&server, &args.source, watch, compiled));
+    }
     args.serving.serve(&server)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn keep_current(server: &Server, source: &Source, mut watch: Watch, mut served: Arc<Compiled>) {
+    loop {
+        watch.wait();
+        let compiled = source.compile(Detail::Requests).inspect(|compiled| watch.add(compiled));
+        let outcome = compiled.and_then(Compiled::ok).map(Arc::new).and_then(|compiled| {
+            if compiled.services() != served.services() {
+                server.reload(Arc::clone(&compiled))?;
+                tracing::info!(tools = compiled.tools().count(), "reloaded");
+                served = compiled;
+            }
+            Ok(())
+        });
+        if let Err(error) = outcome {
+            tracing::error!(%error, "cannot reload, so the tools stay as they were");
+        }
+    }
 }

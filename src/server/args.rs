@@ -129,7 +129,7 @@ impl ServeArgs {
                 .allow_hosts(self.allow_host.clone())
                 .allow_origins(self.allow_origin.clone())
         };
-        process::serve(server, self.http.as_deref().map(Http::bind).transpose()?.map(configure))
+        process::serve(server, self.http.as_deref().map(Http::new).transpose()?.map(configure))
     }
 }
 

@@ -47,7 +47,9 @@ pub(super) async fn follow(target: Target<'_>, first: Reply, max_pages: u64) -> 
         }
         match target.send(call).await.and_then(Reply::error_for_status) {
             // The API does not heed the argument.
-            Ok(reply) if reply.body == last.body && !is_certain => break None,
+            Ok(reply) if reply.body == last.body && reply.header("link") == last.header("link") => {
+                break None;
+            }
             Ok(reply) => {
                 bytes += reply.body.len();
                 visited.push(reply.asked.clone());

@@ -3,6 +3,7 @@
 mod guard;
 mod listener;
 
+use std::io;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,7 +32,7 @@ const LINGER: Duration = Duration::from_secs(1);
 #[derive(Debug)]
 #[must_use]
 pub struct Http {
-    listener: TcpListener,
+    listener: Option<TcpListener>,
     address: SocketAddr,
     guard: Guard,
     behind_proxy: bool,
@@ -41,24 +42,24 @@ pub struct Http {
 
 impl Http {
     /// Takes an address such as `127.0.0.1:8080`. A port alone is on loopback, and 0 is any port.
-    pub fn bind(address: &str) -> Result<Self, Error> {
+    pub fn new(address: &str) -> Result<Self, Error> {
         let port = address.trim_start_matches(':').parse::<u16>();
         let full = port.map_or_else(|_| address.to_owned(), |port| format!("127.0.0.1:{port}"));
-        let candidates: Vec<SocketAddr> = (full.to_socket_addrs())
-            .map_err(|error| {
-                Error::Usage(format!("`{address}` is not a port or HOST:PORT: {error}"))
-            })?
-            .collect();
-        let failed = |error| Error::Failed(format!("cannot listen on {full}: {error}"));
-        let listener = TcpListener::bind(&*candidates).map_err(failed)?;
-        let address = listener.local_addr().map_err(failed)?;
-        let (guard, hosts, origins) = Default::default();
-        Ok(Self { listener, address, guard, behind_proxy: false, hosts, origins })
+        // `localhost` may mean both 127.0.0.1 and ::1, and every client can reach the first.
+        let found = full.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+        let unknown = || Error::Usage(format!("`{address}` is not a port or a known HOST:PORT"));
+        found.map(Self::at).ok_or_else(unknown)
     }
 
-    /// The address that was bound.
-    pub fn address(&self) -> SocketAddr {
-        self.address
+    /// Takes a socket that is bound already.
+    pub fn with_listener(listener: TcpListener) -> io::Result<Self> {
+        let http = Self::at(listener.local_addr()?);
+        Ok(Self { listener: Some(listener), ..http })
+    }
+
+    fn at(address: SocketAddr) -> Self {
+        let (guard, hosts, origins) = Default::default();
+        Self { listener: None, address, guard, behind_proxy: false, hosts, origins }
     }
 
     /// The bearer token that callers must send, in place of that in `MCPGEN_HTTP_TOKEN`.
@@ -114,7 +115,7 @@ impl Http {
         let mut hosts = self.hosts.clone();
         if self.address.ip().is_loopback() {
             let own = ["localhost", "127.0.0.1", "[::1]"];
-            hosts.extend(own.map(String::from).into_iter().chain([self.address.to_string()]));
+            hosts.extend(own.map(String::from).into_iter().chain([self.address.ip().to_string()]));
             origins.extend(own.map(|host| format!("http://{host}:*")));
         }
         Ok(StreamableHttpServerConfig::default()
@@ -143,8 +144,10 @@ pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
         .with_state(server.clone());
 
     let failed = |error| Error::Failed(format!("cannot serve on {}: {error}", http.address));
-    let listener = ClosingListener::new(http.listener, server.stopping.clone()).map_err(failed)?;
-    let url = format!("http://{}/mcp", http.address);
+    let socket =
+        http.listener.map_or_else(|| TcpListener::bind(http.address), Ok).map_err(failed)?;
+    let url = format!("http://{}/mcp", socket.local_addr().map_err(failed)?);
+    let listener = ClosingListener::new(socket, server.stopping.clone()).map_err(failed)?;
     tracing::info!(url, tools = server.offer().tool_count(), "serving over HTTP");
     let stopping = server.stopping.clone();
     let lingered = async move {

@@ -1,0 +1,63 @@
+//! What a call sends and what it gives back, against a scripted API on loopback.
+
+mod bodies;
+mod command;
+mod credentials;
+mod hooks;
+mod pages;
+mod parameters;
+mod replies;
+mod retries;
+pub(crate) mod stub;
+
+use std::time::Duration;
+
+use mcpgen::runtime::{Arguments, Builder, Call, Runtime, ToolResult};
+use serde_json::Value;
+
+use self::stub::Stub;
+use crate::support::compile;
+
+/// A spec whose one operation, the tool `demo_op`, is at `route` and has these fields.
+pub(crate) fn operation(route: &str, fields: &str) -> String {
+    let (method, path) = route.split_once(' ').unwrap();
+    format!("paths: {{'{path}': {{{}: {{operationId: op, {fields}}}}}}}\n", method.to_lowercase())
+}
+
+/// A runtime that calls the stub, and retries without a noticeable wait.
+fn runtime(spec: &str, api: &Stub) -> Builder {
+    Runtime::builder(compile(spec)).base_url(&api.url).retry_delay(Duration::from_millis(1))
+}
+
+fn arguments(object: Value) -> Arguments {
+    serde_json::from_value(object).unwrap()
+}
+
+async fn call(builder: Builder, given: Value) -> ToolResult {
+    builder.build().unwrap().call("demo_op", arguments(given)).await
+}
+
+/// The request that a call would send, less its origin, or the reason why it is refused.
+fn preview(spec: &str, given: Value) -> String {
+    const NOWHERE: &str = "http://127.0.0.1:1";
+    let runtime = Runtime::builder(compile(spec)).base_url(NOWHERE).build().unwrap();
+    match runtime.preview(Call::new("demo_op", arguments(given))) {
+        Ok(request) => request.to_string().replacen(NOWHERE, "", 1),
+        Err(error) => error.message,
+    }
+}
+
+#[track_caller]
+fn error_of(result: &ToolResult) -> Value {
+    assert!(result.is_error, "{}", result.to_text());
+    serde_json::from_str::<Value>(&result.to_text()).unwrap()["error"].take()
+}
+
+/// The second block of a result.
+fn notes_of(result: &ToolResult) -> Value {
+    result
+        .content
+        .get(1)
+        .map(|notes| serde_json::from_str(notes.as_text().unwrap()).unwrap())
+        .unwrap_or_default()
+}

@@ -1,0 +1,145 @@
+//! What a reply becomes.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use mcpgen::runtime::{Content, Runtime, ToolResult};
+use mcpgen::{Compiler, Config};
+use serde_json::{Value, json};
+
+use super::stub::{Answer, Stub, answer, ok};
+use super::{call, error_of, notes_of, operation, runtime};
+use crate::support::{Project, spec};
+
+async fn result_of(answer: Answer, given: Value) -> ToolResult {
+    let declared = "responses: {200: {description: ok, headers: {X-Job: {}, Set-Cookie: {}}}}";
+    call(runtime(&operation("GET /a", declared), &Stub::new([answer])).result_budget(100), given)
+        .await
+}
+
+#[tokio::test]
+async fn json_is_compact_and_exact() {
+    let result =
+        result_of(ok(r#"{ "id": 123456789012345678901234, "sum": 1.10 }"#), json!({})).await;
+    assert_eq!(result, ToolResult::text(r#"{"id":123456789012345678901234,"sum":1.10}"#));
+}
+
+#[tokio::test]
+async fn text_is_read_in_its_charset() {
+    let latin = ok(b"Gr\xf6\xdfe").header("content-type", "text/plain; charset=ISO-8859-1");
+    assert_eq!(result_of(latin, json!({})).await.to_text(), "Größe");
+}
+
+#[tokio::test]
+async fn bytes_become_the_block_of_their_kind() {
+    let block = async |media_type| {
+        result_of(ok(b"\xff\x00").header("content-type", media_type), json!({}))
+            .await
+            .content
+            .remove(0)
+    };
+    assert!(
+        matches!(block("image/png").await, Content::Image { bytes, .. } if bytes == b"\xff\x00")
+    );
+    assert!(matches!(block("audio/mpeg").await, Content::Audio { .. }));
+    assert!(
+        matches!(block("application/pdf").await, Content::Resource { uri, .. } if uri.ends_with("/a"))
+    );
+}
+
+#[tokio::test]
+async fn headers_that_a_next_call_needs_follow_but_never_cookies() {
+    let accepted = answer(202, "").header("location", "/jobs/7").header("x-job", "7");
+    let result =
+        result_of(accepted.header("set-cookie", "sid=1").header("x-other", "1"), json!({})).await;
+    assert_eq!(
+        result.to_text(),
+        "{\"status\":202}\n{\"headers\":{\"Location\":\"/jobs/7\",\"X-Job\":\"7\"}}"
+    );
+}
+
+#[tokio::test]
+async fn the_advice_on_a_cut_reply_leads_to_all_the_rest() {
+    let rows = || ok(json!({"total": 60, "rows": (100..160).collect::<Vec<_>>()}).to_string());
+    let (mut got, mut given) = (Vec::<u32>::new(), json!({}));
+    loop {
+        let result = result_of(rows(), given).await;
+        let text = result.content[0].as_text().unwrap();
+        assert!(text.len() <= 100);
+        let body: Value = serde_json::from_str(text).unwrap();
+        got.extend(
+            serde_json::from_value::<Vec<u32>>(body.get("rows").unwrap_or(&body).clone()).unwrap(),
+        );
+        let Value::String(advice) = notes_of(&result)["cut"].clone() else { break };
+        given = json!({"_select": advice.split_once("set to: ").unwrap().1});
+    }
+    assert_eq!(got, (100..160).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn long_text_is_cut_after_a_line_and_can_be_read_on() {
+    let log = || ok("a line of a long log\n".repeat(6) + "the end");
+    let first = result_of(log(), json!({})).await;
+    assert_eq!(first.content[0].as_text().unwrap(), "a line of a long log\n".repeat(4));
+    assert!(notes_of(&first)["cut"].as_str().unwrap().ends_with("skip(@, `84`)"));
+    let rest = result_of(log(), json!({"_select": "skip(@, `84`)"})).await;
+    assert_eq!(rest.to_text(), "a line of a long log\n".repeat(2) + "the end");
+}
+
+#[tokio::test]
+async fn a_selection_that_fails_loses_no_reply() {
+    let pet = || ok(r#"{"name":"Rex"}"#);
+    assert_eq!(result_of(pet(), json!({"_select": "name"})).await.to_text(), "\"Rex\"");
+    let missed = result_of(pet(), json!({"_select": "nam"})).await;
+    assert_eq!(notes_of(&missed)["select"], "Nothing matched. The reply is an object with: name");
+    let failed = result_of(pet(), json!({"_select": "sum(name)"})).await;
+    assert_eq!(failed.content[0].as_text(), Some(r#"{"name":"Rex"}"#));
+    assert!(notes_of(&failed)["select"].as_str().unwrap().starts_with("Not applied"));
+}
+
+#[tokio::test]
+async fn an_invalid_selection_sends_nothing() {
+    let api = Stub::new([ok("{}")]);
+    let result = call(runtime(&operation("POST /a", ""), &api), json!({"_select": "a[["})).await;
+    assert_eq!(error_of(&result)["category"], "user");
+    assert!(api.seen().is_empty());
+}
+
+#[tokio::test]
+async fn a_failure_has_a_category_and_the_words_of_the_api() {
+    let missing =
+        result_of(answer(404, r#"{"message": "no such pet"}"#), json!({"_select": "a"})).await;
+    assert_eq!(
+        error_of(&missing),
+        json!({"category": "user", "status": 404, "message": "404 Not Found: no such pet"})
+    );
+    let invalid = result_of(answer(422, r#"{"errors": [{"field": "age"}]}"#), json!({})).await;
+    assert_eq!(error_of(&invalid)["body"], json!({"errors": [{"field": "age"}]}));
+    for (status, category) in [(401, "auth"), (403, "auth"), (429, "rate_limit"), (502, "system")] {
+        let result = result_of(answer(status, "<html>".repeat(10_000)), json!({})).await;
+        assert_eq!(error_of(&result)["category"], category);
+        assert!(result.to_text().len() < 5000);
+    }
+}
+
+#[tokio::test]
+async fn the_cap_is_on_the_unpacked_size() {
+    let thousand_bytes =
+        BASE64_STANDARD.decode("H4sIAAAAAAACA0tMHAWjYBQMdwAAA9o4mugDAAA=").unwrap();
+    let api = Stub::new([ok(thousand_bytes).header("content-encoding", "gzip")]);
+    let capped =
+        |bytes| call(runtime(&operation("GET /a", ""), &api).max_reply_bytes(bytes), json!({}));
+    assert_eq!(capped(1000).await.to_text(), "a".repeat(1000));
+    assert_eq!(error_of(&capped(999).await)["message"], "the reply is larger than 999 bytes");
+}
+
+#[tokio::test]
+async fn structured_content_is_given_where_there_is_an_output_schema() {
+    let project = Project::new();
+    project.file("mcpgen.toml", "output_schema = true");
+    let replies = "responses: {200: {description: ok, content: {application/json: {schema: {type: object}}}}}";
+    let compiler = Compiler::new().text("demo.yaml", spec(&operation("GET /a", replies)));
+    let compiled =
+        compiler.config(Config::read(&project.path("mcpgen.toml")).unwrap()).compile().unwrap();
+    let api = Stub::new([ok("[1]")]);
+    let result = call(Runtime::builder(compiled).base_url(&api.url), json!({})).await;
+    assert_eq!(result.structured_content, Some(json!({"result": [1]})));
+}

@@ -1,0 +1,140 @@
+use serde_json::{Value, json};
+
+use super::{Served, call, command, project, request};
+use crate::runtime::operation;
+use crate::runtime::stub::{Stub, ok, silence};
+use crate::support::{Project, spec};
+
+/// A server that has been through the handshake of MCP 2025-11-25.
+fn session(project: &Project, api: &Stub, flags: &[&str]) -> Served {
+    let mut server = Served::start(&mut command(project, api, flags));
+    let client = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    assert_eq!(
+        server.ask(&request(0, "initialize", hello))["result"]["protocolVersion"],
+        "2025-11-25"
+    );
+    server.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+    server
+}
+
+/// A request of MCP 2026-07-28, which has no handshake.
+fn stateless(mut request: Value) -> Value {
+    request["params"]["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    request
+}
+
+fn tools(server: &mut Served) -> Value {
+    server.ask(&request(1, "tools/list", json!({})))["result"]["tools"].take()
+}
+
+#[test]
+fn a_generated_folder_is_served_with_no_spec_at_hand() {
+    let (project, api) = (project(), Stub::new([ok("done")]));
+    project.run(&["generate", "--emit", "json"]).ok();
+    std::fs::remove_dir_all(project.path("specs")).unwrap();
+    let mut server = session(&project, &api, &["generated"]);
+    let mut written = project.json("generated/tools/demo/demo_op.json");
+    written.as_object_mut().unwrap().remove("_meta");
+    assert_eq!(tools(&mut server), json!([written]));
+    assert_eq!(
+        server.ask(&call(2))["result"]["content"],
+        json!([{"type": "text", "text": "done"}])
+    );
+    assert_eq!(api.seen()[0].header("content-length"), Some("0"));
+    let line = server.logged("answered");
+    assert_eq!((&line["level"], &line["span"]["tool"]), (&json!("INFO"), &json!("demo_op")));
+}
+
+#[test]
+fn a_client_with_no_handshake_is_served() {
+    let project = project();
+    let mut server = Served::start(&mut command(&project, &Stub::new([ok("done")]), &[]));
+    let result = server.ask(&stateless(call(1)))["result"].take();
+    assert_eq!(
+        (&result["resultType"], &result["content"][0]["text"]),
+        (&json!("complete"), &json!("done"))
+    );
+}
+
+#[test]
+fn an_unknown_tool_is_a_protocol_error_and_a_wrong_argument_a_result() {
+    let mut server = session(&project(), &Stub::new([ok("")]), &[]);
+    let error = server.ask(&request(1, "tools/call", json!({"name": "demo_opp"})))["error"].take();
+    assert_eq!(
+        error,
+        json!({"code": -32602, "message": "there is no tool `demo_opp`; did you mean `demo_op`?"})
+    );
+    let wrong = request(2, "tools/call", json!({"name": "demo_op", "arguments": {"a": 1}}));
+    assert_eq!(server.ask(&wrong)["result"]["isError"], true);
+}
+
+#[test]
+fn a_cancelled_call_hangs_up_on_the_api() {
+    let api = Stub::new([silence()]);
+    let mut server = session(&project(), &api, &["--timeout", "600"]);
+    server.send(&call(1));
+    api.wait_for_a_request();
+    server.send(
+        &json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}),
+    );
+    api.wait_for_a_hang_up();
+    assert_eq!(server.ask(&request(2, "ping", json!({})))["id"], 2);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_call_in_flight_outlives_a_signal_and_the_end_of_the_input() {
+    for stop in [Served::terminate, |server: &mut Served| drop(server.process.stdin.take())] {
+        let api = Stub::new([ok("done").held()]);
+        let mut server = session(&project(), &api, &[]);
+        server.send(&call(1));
+        api.wait_for_a_request();
+        stop(&mut server);
+        api.release();
+        assert_eq!(server.receive()["result"]["content"][0]["text"], "done");
+        assert!(server.process.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn watch_keeps_the_tools_of_a_broken_spec_and_announces_a_mended_one() {
+    let project = project();
+    let mut server = session(&project, &Stub::new([ok("")]), &["--watch"]);
+    project.file("specs/demo.yaml", "openapi: 3.0.3\npaths: {");
+    assert!(server.logged("cannot reload")["error"].as_str().unwrap().contains("demo.yaml"));
+    assert_eq!(tools(&mut server)[0]["name"], "demo_op");
+    project
+        .file("specs/more.yaml", spec(&operation("GET /b", "")))
+        .file("specs/demo.yaml", spec(&operation("GET /a", "")));
+    assert_eq!(server.receive()["method"], "notifications/tools/list_changed");
+    assert_eq!(tools(&mut server)[1]["name"], "more_op");
+}
+
+#[test]
+fn watch_tells_a_client_that_listens() {
+    let project = project();
+    let mut server = Served::start(&mut command(&project, &Stub::new([ok("")]), &["--watch"]));
+    let listen =
+        request(1, "subscriptions/listen", json!({"notifications": {"toolsListChanged": true}}));
+    assert_eq!(
+        server.ask(&stateless(listen))["method"],
+        "notifications/subscriptions/acknowledged"
+    );
+    project.file("specs/demo.yaml", spec(&operation("GET /other", "")));
+    assert_eq!(server.receive()["method"], "notifications/tools/list_changed");
+}
+
+#[test]
+fn a_server_without_its_credentials_does_not_start() {
+    let schemes = "security: [{token: []}]\ncomponents: {securitySchemes: {token: {type: http, scheme: bearer}}}";
+    let project = Project::with_spec(&(operation("GET /a", "") + schemes));
+    let run = project.run(&["serve"]);
+    assert!(run.code == 2 && run.stderr.contains("set DEMO_TOKEN"), "{run:?}");
+    let run = project.run(&["serve", "--header", "Authorization: ${NOT_SET}"]);
+    assert!(run.code == 2 && run.stderr.contains("set NOT_SET"), "{run:?}");
+    project.run(&["serve", "--anonymous"]).ok();
+}
