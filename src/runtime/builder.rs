@@ -200,9 +200,9 @@ impl Builder {
     /// Checks the settings. No connection is made, and no certificate read, before the first call.
     pub fn build(self) -> Result<Runtime, Error> {
         let runtime = Runtime::new(self.compiled, Arc::new(self.settings))?;
-        let mut names = foldhash::HashSet::default();
+        let mut names = foldhash::HashSet::<String>::default();
         for name in runtime.custom_tools().iter().map(CustomTool::name) {
-            if name.is_empty() || runtime.tool(name).is_some() || !names.insert(name) {
+            if name.is_empty() || runtime.tool(name).is_some() || !names.insert(name.into()) {
                 return Err(Error::Usage(format!(
                     "the custom tool `{name}` needs a name of its own"
                 )));
@@ -210,7 +210,7 @@ impl Builder {
         }
         match runtime.0.settings.handlers.keys().find(|name| !runtime.has_tool(name)) {
             Some(name) => Err(Error::Usage(runtime.unknown_tool(name).message)),
-            None => Ok(runtime.clone()),
+            None => Ok(runtime),
         }
     }
 }

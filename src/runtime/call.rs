@@ -18,6 +18,8 @@ pub struct Call {
     pub(super) credential: Option<String>,
     /// The URL of a page, as the API gave it. No argument can set it.
     pub(super) link: Option<Url>,
+    /// How many items the pages before this one had, where they were counted.
+    pub(super) items_before: Option<u64>,
 }
 
 impl Call {

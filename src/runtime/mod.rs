@@ -123,8 +123,11 @@ impl Runtime {
 
     /// As [`call`](Self::call), for a [`Call`] that is at hand.
     pub async fn run(&self, call: Call) -> ToolResult {
-        let name = self.find(&call.tool).map_or(&call.tool, |target| &target.operation.name);
-        match self.0.settings.handlers.get(name) {
+        let operation = self.find(&call.tool).map(|target| target.operation);
+        let others = operation.into_iter().flat_map(|tool| tool.aliases.iter().chain([&tool.name]));
+        let handler =
+            others.chain([&call.tool]).find_map(|name| self.0.settings.handlers.get(name));
+        match handler {
             Some(handler) => handler(self.clone(), call).await,
             None => self.call_api(call).await,
         }

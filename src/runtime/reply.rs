@@ -21,7 +21,7 @@ pub struct Reply {
     /// The body.
     pub body: Vec<u8>,
     pub(super) call: Call,
-    /// The URL that the call asked for, and the one that answered. Neither holds a credential.
+    /// The URL that the call asked for, and the one that answered.
     pub(super) asked: Url,
     pub(super) url: Url,
     pub(super) secrets: Secrets,
@@ -72,6 +72,10 @@ impl Reply {
         let is_text = match MediaKind::of(&media_type) {
             _ if media_type.is_empty() => {
                 str::from_utf8(&self.body).is_ok_and(|text| !text.contains('\0'))
+            }
+            // What servers say when they have not been told a type.
+            _ if media_type == "application/octet-stream" => {
+                self.body.starts_with(b"{") && self.json::<serde::de::IgnoredAny>().is_ok()
             }
             MediaKind::Binary => media_type.ends_with("+xml"),
             MediaKind::Multipart => str::from_utf8(&self.body).is_ok(),

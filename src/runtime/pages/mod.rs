@@ -1,6 +1,7 @@
 //! `_max_pages`: follows a reply's pages and joins their items.
 
 mod link;
+mod names;
 mod next;
 mod page;
 

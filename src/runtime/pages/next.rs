@@ -4,43 +4,11 @@ use serde_json::Value;
 use url::Url;
 
 use super::link;
+use super::names::{HAS_MORE, IS_LAST, LINKS, LOOSE_TOKENS, PAGE_COUNTS, TOKENS, TOTALS};
 use super::page::{self, Page};
 use crate::ir::{Argument, Operation, Place, Types};
 use crate::paging::{Paging, fold};
 use crate::runtime::{Arguments, Call, Reply, json};
-
-// Names in replies, as `fold` leaves them, the surest first.
-const HAS_MORE: &[&str] =
-    &["hasmore", "hasnext", "hasnextpage", "hasmorepages", "istruncated", "more"];
-const IS_LAST: &[&str] = &["islast", "islastpage", "lastpage", "last"];
-const LINKS: &[&str] = &[
-    "odatanextlink",
-    "nextlink",
-    "nexturl",
-    "nexthref",
-    "nextpageurl",
-    "nextpageuri",
-    "nextpagelink",
-    "nextrecordsurl",
-    "nextpage",
-    "next",
-];
-const TOKENS: &[&str] = &[
-    "nextcursor",
-    "nextpagetoken",
-    "nexttoken",
-    "nextpagecursor",
-    "nextcontinuationtoken",
-    "nextmarker",
-    "endcursor",
-    "nextpage",
-    "next",
-];
-/// These name the next page in some APIs and this one in others.
-const LOOSE_TOKENS: &[&str] = &["continuationtoken", "continuation", "cursor", "after"];
-const TOTALS: &[&str] =
-    &["totalcount", "total", "totalitems", "totalresults", "totalelements", "odatacount"];
-const PAGE_COUNTS: &[&str] = &["totalpages", "pagecount", "lastpage", "numpages", "pages"];
 
 /// The way on from a page.
 pub(in crate::runtime) struct Next {
@@ -50,6 +18,15 @@ pub(in crate::runtime) struct Next {
     pub(super) hint: String,
     /// Whether the API says that there is more, or we only suppose so.
     pub(super) is_certain: bool,
+}
+
+/// The next value of an argument that counts.
+struct Step<'a> {
+    argument: &'a Argument,
+    next: u64,
+    /// How many items come before those of this page.
+    items_before: u64,
+    is_more: Option<bool>,
 }
 
 struct Search<'a> {
@@ -139,16 +116,27 @@ impl<'a> Search<'a> {
                     .or_else(last_id)?,
             ))
         });
-        let by_page =
-            || Some((self.paging.page?, find(&["nextpage", "nextpagenumber", "nextpagetoken"])?));
+        let by_page = || {
+            Some((
+                self.paging.page?,
+                find(&["nextpage", "nextpagenumber", "nextpagetoken", "next"])?,
+            ))
+        };
         let by_offset = || {
             let opaque = || find(&["offset"]).filter(|offset| json::count(offset).is_none());
             Some((
                 self.paging.offset?,
-                find(&["nextoffset", "nextpageoffset", "nextpagestart"]).or_else(opaque)?,
+                find(&["nextoffset", "nextpageoffset", "nextpagestart", "next"]).or_else(opaque)?,
             ))
         };
-        by_cursor.or_else(by_page).or_else(by_offset)
+        let by_name = || {
+            let mut arguments =
+                self.operation.arguments.iter().filter(|argument| argument.place == Place::Query);
+            arguments.find_map(|argument| {
+                Some((argument, find(&[&format!("next{}", fold(&argument.name))])?))
+            })
+        };
+        by_cursor.or_else(by_page).or_else(by_offset).or_else(by_name)
     }
 
     /// Stripe's way: the next page starts after the last item.
@@ -176,42 +164,44 @@ impl<'a> Search<'a> {
 
     fn by_counting(&self, has_more: bool) -> Option<Next> {
         let count = Some(self.page.items.len() as u64).filter(|count| *count > 0)?;
-        let total = self.page.count(TOTALS).filter(|total| *total >= count);
-        let number = |argument| self.given(argument).and_then(json::count);
-        let by_offset = self.paging.offset.filter(|_| self.given(self.paging.page).is_none());
-        let (argument, next, is_more) = if let Some(offset) = by_offset {
-            let start = self.given(by_offset).map_or(Some(first_of(offset, 0)), json::count)?;
-            let next = start.saturating_add(count);
-            (offset, next, total.map(|total| next.saturating_sub(first_of(offset, 0)) < total))
-        } else {
-            let page = self.paging.page?;
-            let first = first_of(page, 1);
-            let current = match self.given(Some(page)) {
-                Some(given) => json::count(given)?,
-                None => self.page.count(&[&fold(&page.name), "currentpage"]).unwrap_or(first),
-            };
-            let before = current.saturating_sub(first);
-            let size = number(self.paging.size).filter(|_| before > 0).unwrap_or(count);
-            let by_pages =
-                self.page.count(PAGE_COUNTS).map(|pages| before.saturating_add(1) < pages);
-            let by_items =
-                total.map(|total| before.saturating_mul(size).saturating_add(count) < total);
-            (page, current.saturating_add(1), by_pages.or(by_items))
+        let offset = self.paging.offset.filter(|_| self.given(self.paging.page).is_none());
+        let step = match offset {
+            Some(offset) => self.step_by_offset(offset, count)?,
+            None => self.step_by_page(self.paging.page?, count)?,
         };
-        let is_more = if has_more { Some(true) } else { is_more };
-        let goes_on = is_more.unwrap_or_else(|| !self.is_short());
-        self.by_argument(argument, next.into(), is_more.is_some()).filter(|_| goes_on)
+        let seen = step.items_before.saturating_add(count);
+        let total = self.page.count(TOTALS).filter(|total| *total >= count);
+        let is_more = has_more.then_some(true).or(step.is_more).or(total.map(|total| seen < total));
+        let mut next = self.by_argument(step.argument, step.next.into(), is_more.is_some())?;
+        next.call.as_mut()?.items_before = Some(seen);
+        is_more.unwrap_or_else(|| !self.is_short()).then_some(next)
+    }
+
+    fn step_by_offset(&self, argument: &'a Argument, count: u64) -> Option<Step<'a>> {
+        let first = first_of(argument, 0);
+        let start = self.given(Some(argument)).map_or(Some(first), json::count)?;
+        let (next, items_before) = (start.saturating_add(count), start.saturating_sub(first));
+        Some(Step { argument, next, items_before, is_more: None })
+    }
+
+    fn step_by_page(&self, argument: &'a Argument, count: u64) -> Option<Step<'a>> {
+        let first = first_of(argument, 1);
+        let stated = || self.page.count(&[&fold(&argument.name), "currentpage"]).or(Some(first));
+        let current = self.given(Some(argument)).map_or_else(stated, json::count)?;
+        let before = current.saturating_sub(first);
+        // An API may give less than was asked for, so pages that were not seen count as this one.
+        let items_before = self.reply.call.items_before.unwrap_or(before.saturating_mul(count));
+        let is_more = self.page.count(PAGE_COUNTS).map(|pages| before.saturating_add(1) < pages);
+        Some(Step { argument, next: current.saturating_add(1), items_before, is_more })
     }
 
     fn by_argument(&self, argument: &Argument, value: Value, is_certain: bool) -> Option<Next> {
-        let changed = Arguments::from_iter([(argument.key.clone(), typed(argument, value))]);
-        let mut call = self.reply.call.clone();
-        call.arguments.extend(changed.clone());
-        (call != self.reply.call).then(|| Next {
-            call: Some(call),
-            hint: hint(&changed),
-            is_certain,
-        })
+        let value =
+            Some(typed(argument, value)).filter(|new| self.given(Some(argument)) != Some(new))?;
+        let changed = Arguments::from_iter([(argument.key.clone(), value)]);
+        let (hint, mut call) = (hint(&changed), self.reply.call.clone());
+        call.arguments.extend(changed);
+        Some(Next { call: Some(call), hint, is_certain })
     }
 
     /// Whether the page has fewer items than were asked for.

@@ -26,7 +26,7 @@ pub(super) fn result(target: Target<'_>, pages: Pages, select: Option<&Selection
     }
     notes.extend(more.map(|more| ("more".to_owned(), more.into())));
 
-    let is_empty = |body: &Readable| matches!(body, Readable::Text(text) if text.is_empty());
+    let is_empty = |body: &Readable| matches!(body, Readable::Text(text) if text.trim().is_empty());
     let body = match body {
         _ if body.as_ref().map_or(reply.body.is_empty(), is_empty) => {
             Some(Readable::Json(json!({ "status": reply.status.as_u16() }).to_string()))

@@ -48,7 +48,7 @@ impl Parts {
         encoding: &Encoding,
         holds_files: bool,
     ) -> Result<(), CallError> {
-        let declared = encoding.media_type.as_deref().and_then(first_concrete);
+        let declared = encoding.media_type.as_deref().filter(is_concrete);
         let is_json = declared.is_some_and(|declared| MediaKind::of(declared) == MediaKind::Json);
         match value {
             Value::Null => {}
@@ -95,9 +95,9 @@ impl Parts {
     }
 }
 
-/// An encoding may list several media types, and ranges such as `image/*`.
-fn first_concrete(list: &str) -> Option<&str> {
-    list.split(',').map(str::trim).find(|name| !name.contains(|c: char| c == '*' || c.is_control()))
+/// An encoding may name a range, such as `image/*`.
+fn is_concrete(media_type: &&str) -> bool {
+    !media_type.contains(|c: char| c == '*' || c.is_control())
 }
 
 /// As browsers do it, and a backslash too, which some parsers take for an escape.

@@ -2,6 +2,7 @@
 
 mod clients;
 mod throttle;
+mod wire;
 
 use std::time::Duration;
 
@@ -13,6 +14,8 @@ use url::Url;
 pub(crate) use self::clients::choose_cryptography;
 pub(super) use self::clients::{Clients, Trust};
 pub(super) use self::throttle::{Throttle, is_rate_limit, wait_asked_by};
+pub(super) use self::wire::{explain, read};
+use self::wire::{is_tls, outgoing};
 use super::auth::Credentials;
 use super::{Call, CallError, Reply, Request, Target, random};
 
@@ -103,8 +106,8 @@ impl<'a> Exchange<'a> {
                 }
                 Err(error) => {
                     // Each timeout is a long wait already, so there is one more try and not three.
-                    let is_hopeless =
-                        error.is_timeout() && std::mem::replace(&mut self.has_timed_out, true);
+                    let is_hopeless = is_tls(&error)
+                        || error.is_timeout() && std::mem::replace(&mut self.has_timed_out, true);
                     match self.next_wait((is_safe || error.is_connect()) && !is_hopeless, None) {
                         Some(wait) => (wait, self.credentials.secrets.mask(explain(error))),
                         None => return Err(self.failure(request, error, is_safe)),
@@ -193,18 +196,20 @@ impl<'a> Exchange<'a> {
 
     fn failure(&self, request: &Request, error: reqwest::Error, is_safe: bool) -> CallError {
         let (origin, was_sent) = (request.url.origin().ascii_serialization(), !error.is_connect());
+        let help = if is_tls(&error) {
+            let [authority, client] =
+                ["CA_FILE", "CLIENT_CERT_FILE"].map(|name| self.target.service.variable_name(name));
+            Some(format!("{authority} names a CA to trust, and {client} a certificate to show."))
+        } else {
+            (was_sent && !is_safe)
+                .then(|| "The API may have acted on the call. Check before you repeat it.".into())
+        };
         let message = match error.is_timeout() {
             true => format!("{origin} timed out after {} s", timeout_of(self.target).as_secs_f64()),
             false if was_sent => format!("no whole reply came from {origin}: {}", explain(error)),
             false => format!("cannot connect to {origin}: {}", explain(error)),
         };
-        let error = CallError::system(self.credentials.secrets.mask(message));
-        match was_sent && !is_safe {
-            true => {
-                error.with_help("The API may have acted on the call. Check before you repeat it.")
-            }
-            false => error,
-        }
+        CallError { help, ..CallError::system(self.credentials.secrets.mask(message)) }
     }
 }
 
@@ -212,43 +217,6 @@ pub(super) fn timeout_of(target: Target<'_>) -> Duration {
     let own =
         target.operation.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     own.unwrap_or(target.settings.timeout)
-}
-
-/// The unpacked body, or nothing if it passes the limit.
-pub(super) async fn read(
-    response: &mut reqwest::Response,
-    limit: usize,
-) -> reqwest::Result<Option<Vec<u8>>> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > limit {
-            return Ok(None);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(Some(body))
-}
-
-/// The root cause, which says the most and, unlike the outer errors, has no URL in it.
-pub(super) fn explain(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes =
-        std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
-}
-
-fn outgoing(request: Request, timeout: Duration) -> reqwest::Request {
-    let Request { method, url, mut headers, body, .. } = request;
-    let expects_body = matches!(method, Method::POST | Method::PUT | Method::PATCH);
-    if expects_body && body.as_ref().is_none_or(Vec::is_empty) {
-        // Some servers answer 411 without it.
-        headers.insert(header::CONTENT_LENGTH, 0.into());
-    }
-    let mut outgoing = reqwest::Request::new(method, url);
-    *outgoing.headers_mut() = headers;
-    *outgoing.body_mut() = body.map(Into::into);
-    *outgoing.timeout_mut() = Some(timeout);
-    outgoing
 }
 
 fn redirect_of(answer: &Answer, from: &Url) -> Option<Url> {

@@ -45,7 +45,7 @@ fn a_form_follows_the_encoding_of_each_field() {
 fn multipart_has_a_part_for_each_file_and_item() {
     let content = "multipart/form-data: {
         schema: {properties: {files: {type: array, items: {type: string, format: binary}}, tags: {}, meta: {}}},
-        encoding: {files: {contentType: 'image/*, image/png'}}}";
+        encoding: {files: {contentType: 'image/png, image/gif'}}}";
     let files = ["aGk", "data:text/csv;name=a\"b.csv;base64,eCx5"];
     let request = sent(content, json!({"files": files, "tags": ["a", 2], "meta": {"k": 1}}));
     let boundary =

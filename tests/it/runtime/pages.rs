@@ -43,6 +43,7 @@ async fn by_a_token_in_the_reply() {
         ("after", r#""has_more":true,"last_id":"T""#),
         ("page", r#""has_more":true,"next_page":"T""#),
         ("offset", r#""offset":"T""#),
+        ("key", r#""next_key":"T""#),
     ];
     for (name, fields) in conventions {
         let pages = [ok(format!(r#"{{"rows":[1],{fields}}}"#)), ok(r#"{"rows":[2]}"#)];
@@ -89,6 +90,14 @@ async fn by_page_number_until_a_page_is_empty_short_or_the_last() {
     );
     let counted = [ok(r#"{"rows":[1],"total_pages":2}"#), ok(r#"{"rows":[2],"total_pages":2}"#)];
     assert_eq!(follow(numbered, json!({}), counted).await.0, " ?page=2");
+}
+
+#[tokio::test]
+async fn by_page_number_up_to_the_total_though_the_api_gives_less_than_was_asked() {
+    let pages = ["1,2", "3,4", "5"].map(|rows| ok(format!(r#"{{"total":5,"rows":[{rows}]}}"#)));
+    let (queries, text) = follow("page:integer limit:integer", json!({"limit": 9}), pages).await;
+    assert_eq!(queries, "?limit=9 ?page=2&limit=9 ?page=3&limit=9");
+    assert_eq!(text, r#"{"total":5,"rows":[1,2,3,4,5]}"#);
 }
 
 #[tokio::test]

@@ -1,0 +1,56 @@
+//! One request and its reply, in reqwest's terms.
+
+use std::error::Error;
+use std::io;
+use std::time::Duration;
+
+use reqwest::{Method, Response, header};
+
+use crate::runtime::Request;
+
+pub(super) fn outgoing(request: Request, timeout: Duration) -> reqwest::Request {
+    let Request { method, url, mut headers, body, .. } = request;
+    let expects_body = matches!(method, Method::POST | Method::PUT | Method::PATCH);
+    if expects_body && body.as_ref().is_none_or(Vec::is_empty) {
+        // Some servers answer 411 without it.
+        headers.insert(header::CONTENT_LENGTH, 0.into());
+    }
+    let mut outgoing = reqwest::Request::new(method, url);
+    *outgoing.headers_mut() = headers;
+    *outgoing.body_mut() = body.map(Into::into);
+    *outgoing.timeout_mut() = Some(timeout);
+    outgoing
+}
+
+/// The unpacked body, or nothing if it passes the limit.
+pub(in crate::runtime) async fn read(
+    response: &mut Response,
+    limit: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// The root cause, which says the most and, unlike the outer errors, has no URL in it.
+pub(in crate::runtime) fn explain(error: reqwest::Error) -> String {
+    causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Whether TLS failed, as over a certificate, which no retry mends.
+pub(super) fn is_tls(error: &reqwest::Error) -> bool {
+    causes(error).any(|cause| cause.is::<rustls::Error>())
+}
+
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    // The `source` of an I/O error skips the error that it wraps.
+    std::iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>() {
+        Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
+        None => error.source(),
+    })
+}
