@@ -177,17 +177,26 @@ struct Finders<'a> {
     api: &'a Api<'a>,
     /// By noun, the lists that need the fewest ids.
     lists: HashMap<&'a str, Vec<usize>>,
+    /// By noun, a search for it alone, such as `/search/movies`.
+    searches_for: HashMap<&'a str, usize>,
     /// Searches of the whole API, each with the nouns that its description has.
     searches: Vec<(usize, Vec<String>)>,
 }
 
 impl<'a> Finders<'a> {
     fn new(api: &'a Api<'a>) -> Self {
-        let mut finders = Self { api, lists: HashMap::default(), searches: Vec::new() };
+        let mut finders = Self {
+            api,
+            lists: HashMap::default(),
+            searches_for: HashMap::default(),
+            searches: Vec::new(),
+        };
         for (index, tool) in
             api.tree.tools.iter().enumerate().filter(|(_, tool)| !tool.operation.deprecated)
         {
-            if api.roles[index].1 == Action::List {
+            if api.tree.nodes[api.tree.nodes[tool.node].parent].label == "search" {
+                finders.searches_for.insert(&api.nouns[tool.node], index);
+            } else if api.roles[index].1 == Action::List {
                 finders.lists.entry(&api.nouns[tool.node]).or_default().push(index);
             } else if finders.is_search(tool)
                 && finders.is_at_top(tool.node)
@@ -225,12 +234,19 @@ impl<'a> Finders<'a> {
             api.tools(resource, Action::Other).filter(|&it| self.is_search(tool(it))).take(1),
         );
         all.extend(api.tools(resource, Action::Get).filter(|&it| !tool(it).on_item).take(1));
-        if all.is_empty() && self.is_at_top(node) {
-            let noun = &api.nouns[node];
-            all.extend(
-                self.searches.iter().filter(|(_, nouns)| nouns.contains(noun)).map(|(it, _)| it),
-            );
-            all.extend(self.lists.get(noun.as_str()).into_iter().flatten());
+        let (noun, has_none) = (&api.nouns[node], all.is_empty());
+        if self.is_at_top(node) {
+            all.extend(self.searches_for.get(noun.as_str()));
+            let searches = self.searches.iter().filter(|(_, nouns)| nouns.contains(noun));
+            all.extend(searches.map(|(it, _)| it));
+            all.extend(self.lists.get(noun.as_str()).filter(|_| has_none).into_iter().flatten());
+        }
+        if has_none {
+            // Such as `/pets/findByStatus`.
+            let selects = |&it: &usize| {
+                tool(it).operation.method == "GET" && !api.tree.nodes[tool(it).node].below_item
+            };
+            all.extend(api.tools(resource, Action::Other).filter(selects).take(1));
         }
         all.truncate(MAX_GIVERS - 1);
         all.extend(api.tools(resource, Action::Create).take(1));

@@ -103,8 +103,8 @@ impl Field<'_> {
             None => return None,
         };
         let context = [self.holder, self.lead()];
-        let is_number = kind == EdgeKind::Id && !self.schema.types.has(Types::STRING);
-        let from = Viewpoint { node, evidence, known_by: None, is_number, context };
+
+        let from = Viewpoint { node, evidence, known_by: None, is_number: false, context };
         let target = match self.schema.details().refers_to.as_deref() {
             Some("") => self.declared(nouns, &from),
             Some(kind) => nouns.resolve(&name_words(kind), &from),
@@ -131,7 +131,7 @@ impl Field<'_> {
     /// A reference refers to something, so any noun in or around its name will do.
     fn declared(&self, nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
         let anywhere = |text: &str, least: usize| {
-            let text = name_words(text);
+            let text = without_fillers(text);
             let lengths = (least..=MAX_WORDS.min(text.len())).rev();
             lengths
                 .flat_map(|length| text.windows(length).rev())
@@ -143,8 +143,11 @@ impl Field<'_> {
                 .into_iter()
                 .find_map(|text| anywhere(text, 1));
         }
-        by_tail(&name, nouns, from)
+        nouns
+            .resolve(&name_words(self.name), from)
+            .or_else(|| nouns.resolve(&name, from))
             .or_else(|| anywhere(self.lead(), 2))
+            .or_else(|| by_tail(&name, nouns, from))
             .or_else(|| anywhere(self.name, 2))
     }
 
@@ -176,10 +179,10 @@ impl Field<'_> {
             let by_name = || by_tail(name, nouns, if name.len() > 1 { from } else { &plainly });
             return is_named.then(by_name).flatten().or_else(|| self.described(nouns, from));
         }
-        let is_count =
-            from.is_number && self.name.ends_with('s') && self.lead().contains("umber of");
+        let is_number = !self.schema.types.has(Types::STRING);
+        let is_count = is_number && self.name.ends_with('s') && self.lead().contains("umber of");
         (is_named && !is_count && self.depth <= 2 && self.parent != "metadata")
-            .then(|| nouns.resolve(name, &plainly))?
+            .then(|| nouns.resolve(name, &Viewpoint { is_number, ..plainly }))?
     }
 
     /// As `secret_name`, where secrets are at `/secrets/{name}`.
@@ -232,7 +235,9 @@ fn by_tail(name: &[String], nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<u
 
 fn without_fillers(name: &str) -> Vec<String> {
     let mut all = name_words(name);
-    all.retain(|word| !is_among(word, REFERENCE_WORDS) && !is_among(word, &["object", "obj"]));
+    all.retain(|word| {
+        !is_among(word, REFERENCE_WORDS) && !is_among(word, &["object", "objects", "obj", "list"])
+    });
     all
 }
 

@@ -56,7 +56,7 @@ pub(super) struct Viewpoint<'a> {
     pub(super) evidence: Evidence,
     /// The word that the resource's own parameter must end in, as `name` for `secret_name`.
     pub(super) known_by: Option<&'a str>,
-    /// Whether the value can only be a number.
+    /// Whether the value is a number that may well be an amount, as `fee` is.
     pub(super) is_number: bool,
     /// Text around the noun, which may hold the words that it leaves out.
     pub(super) context: [&'a str; 2],
@@ -199,7 +199,7 @@ fn profile(api: &Api<'_>, resource: usize) -> Profile {
         (true, _) => {
             1 + can(Action::Get) + can(Action::List).max(can(Action::Create)) + can(Action::Create)
         }
-        (false, Some(_)) => can(Action::List) + can(Action::Create),
+        (false, Some(_)) => can(Action::List).max(2 * can(Action::Create)),
         (false, None) => can(Action::Create).max(u8::from(node.label == "me")),
     };
     let steps = || tree.ancestry(index).map(|at| &tree.nodes[at]);

@@ -25,14 +25,14 @@ fn first_hump(run: &[u8]) -> usize {
 pub(super) fn name_words(name: &str) -> Vec<String> {
     let mut all = Vec::new();
     for word in words(name).map(str::to_ascii_lowercase) {
-        match word.as_str() {
-            "repository" | "repositories" => all.push("repo".into()),
-            "organization" | "organizations" => all.push("org".into()),
-            "credential" | "credentials" => all.push("cred".into()),
-            "configuration" | "configurations" => all.push("config".into()),
-            "application" | "applications" => all.push("app".into()),
-            "webhook" | "webhooks" => all.push("hook".into()),
-            "username" | "usernames" => all.extend(["user".into(), "name".into()]),
+        match word.trim_end_matches('s') {
+            "repository" | "repositorie" => all.push("repo".into()),
+            "organization" => all.push("org".into()),
+            "credential" => all.push("cred".into()),
+            "configuration" => all.push("config".into()),
+            "application" => all.push("app".into()),
+            "webhook" => all.push("hook".into()),
+            "username" => all.extend(["user".into(), "name".into()]),
             _ => all.push(word),
         }
     }

@@ -1,15 +1,17 @@
 //! The inverted index: for each term, the tools that have it and how much it says of them.
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
 
 use super::terms::{is_stop_word, stem, tokens};
 use crate::graph::words::is_noise;
-use crate::ir::{Operation, Place, Service};
+use crate::ir::{Map, Operation, Place, Schema, Schemas, Service};
 use crate::text::first_sentence;
 
 /// How much of a description is read. What follows is about permissions and edge cases.
 const DESCRIPTION_BYTES: usize = 600;
+
+/// How many values of an enum are read.
+const MAX_VALUES: usize = 16;
 
 /// Verbs that a tool's action already tells, so they are no part of its subject.
 const PLAIN_VERBS: &[&str] = &[
@@ -58,12 +60,13 @@ pub(super) struct Posting {
     pub(super) tool: u32,
     /// From 0 to 1, by the fields that have the term.
     pub(super) weight: f32,
-    /// The term's share of the tool's subject. A tool's shares add up to 1.
-    pub(super) share: f32,
+    /// The term's share of the tool's title, and of its path. A tool's shares of each add up to 1.
+    pub(super) shares: [f32; 2],
 }
 
 pub(super) struct Terms {
-    postings: IndexMap<String, Vec<Posting>, foldhash::fast::RandomState>,
+    /// For each term, its rarity and its tools.
+    postings: Map<(f32, Vec<Posting>)>,
     tools: usize,
 }
 
@@ -81,7 +84,7 @@ struct Reader<'a> {
     /// Each spelling is stemmed once. A stop word has no term.
     spellings: HashMap<&'a str, Option<usize>>,
     /// For each term, how many tools have it, and its latest occurrence.
-    terms: IndexMap<String, (usize, usize), foldhash::fast::RandomState>,
+    terms: Map<(usize, usize)>,
     occurrences: Vec<Occurrence>,
     /// Where the current tool's occurrences start.
     start: usize,
@@ -92,26 +95,30 @@ impl Terms {
         let mut reader = Reader::default();
         let spans: Vec<_> =
             tools.map(|(service, operation)| reader.read_tool(service, operation)).collect();
-        let rarities: Vec<_> = (reader.terms.iter())
-            .map(|(term, &(count, _))| {
+        // A word in every path, as `namespaces` is, still tells where it is the subject.
+        let mut counts = vec![0.0; reader.terms.len()];
+        for it in &reader.occurrences {
+            counts[it.term] += if it.subject.contains(&1.0) { 1.0 } else { 0.3 };
+        }
+        let rarities: Vec<_> = (reader.terms.keys().zip(&counts))
+            .map(|(term, &count)| {
                 if PLAIN_VERBS.contains(&term.as_str()) { 0.0 } else { rarity(count, spans.len()) }
             })
             .collect();
-        let lists =
-            reader.terms.into_iter().map(|(term, (count, _))| (term, Vec::with_capacity(count)));
+        let lists = (reader.terms.into_iter().zip(counts)).map(|((term, (tools, _)), count)| {
+            (term, (rarity(count, spans.len()), Vec::with_capacity(tools)))
+        });
         let mut terms = Self { postings: lists.collect(), tools: spans.len() };
         for (tool, span) in (0..).zip(spans) {
             let found = &reader.occurrences[span];
             let mass = |it: &Occurrence, side: usize| it.subject[side] * rarities[it.term].sqrt();
             let totals = [0, 1].map(|side| found.iter().map(|it| mass(it, side)).sum::<f32>());
-            let sides = || (0..2).filter(|&side| totals[side] > 0.0);
             for it in found {
-                let share = sides().map(|side| mass(it, side) / totals[side]).sum::<f32>()
-                    / sides().count().max(1) as f32;
-                terms.postings[it.term].push(Posting {
+                let shares = [0, 1].map(|side| mass(it, side) / totals[side].max(f32::EPSILON));
+                terms.postings[it.term].1.push(Posting {
                     tool,
                     weight: it.weight / (it.weight + 1.0),
-                    share,
+                    shares,
                 });
             }
         }
@@ -119,7 +126,7 @@ impl Terms {
     }
 
     pub(super) fn postings(&self, term: &str) -> &[Posting] {
-        self.postings.get(term).map_or(&[], Vec::as_slice)
+        self.postings.get(term).map_or(&[], |(_, postings)| postings)
     }
 
     pub(super) fn has(&self, term: &str) -> bool {
@@ -127,7 +134,7 @@ impl Terms {
     }
 
     pub(super) fn rarity(&self, term: &str) -> f32 {
-        rarity(self.postings(term).len(), self.tools)
+        self.postings.get(term).map_or(rarity(0.0, self.tools), |(rarity, _)| *rarity)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
@@ -136,8 +143,8 @@ impl Terms {
 }
 
 /// The inverse document frequency, kept above 1 so that a common noun still counts.
-fn rarity(count: usize, tools: usize) -> f32 {
-    1.0 + ((tools as f32 + 1.0) / (count as f32 + 1.0)).ln()
+fn rarity(count: f32, tools: usize) -> f32 {
+    1.0 + ((tools as f32 + 1.0) / (count + 1.0)).ln()
 }
 
 impl<'a> Reader<'a> {
@@ -148,10 +155,9 @@ impl<'a> Reader<'a> {
     ) -> std::ops::Range<usize> {
         self.start = self.occurrences.len();
         self.read(&operation.title, Field::Title);
-        let fixed = operation
-            .path
-            .rsplit('/')
-            .filter(|segment| !segment.starts_with('{') && !is_noise(segment));
+        let fixed = operation.path.rsplit('/').filter(|segment| {
+            !segment.starts_with('{') && *segment != "$ref" && !is_noise(segment)
+        });
         for (height, segment) in fixed.enumerate() {
             self.read(segment, if height == 0 { Field::Leaf } else { Field::Path });
         }
@@ -167,16 +173,35 @@ impl<'a> Reader<'a> {
             .unwrap_or(description);
         self.read(first_sentence(body.trim_start_matches(['.', '\n', ' '])), Field::Lead);
         self.read(body, Field::Description);
+        if let Some(about) = service.group_descriptions.get(&operation.group) {
+            self.read(
+                &about[..about.floor_char_boundary(DESCRIPTION_BYTES / 4)],
+                Field::Description,
+            );
+        }
         for argument in
             operation.arguments.iter().filter(|argument| argument.place != Place::Header)
         {
-            self.read(&argument.key, Field::Argument);
-            let schema = service.schemas.resolve(&argument.schema).schema;
-            for value in schema.values.iter().take(16).filter_map(|value| value.as_str()) {
-                self.read(value, Field::Argument);
+            self.read_value(&service.schemas, &argument.key, &argument.schema);
+            if argument.place == Place::Body {
+                let body = service.schemas.resolve(&argument.schema).schema;
+                let branches =
+                    body.any_of.iter().map(|branch| service.schemas.resolve(branch).schema);
+                for (name, field) in
+                    branches.chain([body]).flat_map(|it| &it.properties).take(MAX_VALUES * 2)
+                {
+                    self.read_value(&service.schemas, name, field);
+                }
             }
         }
         self.start..self.occurrences.len()
+    }
+
+    fn read_value(&mut self, schemas: &'a Schemas, name: &'a str, schema: &'a Schema) {
+        let values = schemas.resolve(schema).schema.values.iter().take(MAX_VALUES);
+        for text in values.filter_map(|value| value.as_str()).chain([name]) {
+            self.read(text, Field::Argument);
+        }
     }
 
     fn read(&mut self, text: &'a str, field: Field) {

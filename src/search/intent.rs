@@ -20,13 +20,13 @@ const VERBS: [(Intent, &str, &str); 4] = [
         Intent::Read,
         "get,list,show,see,view,read,fetch,retrieve,display,describe,inspect,browse,tell,give me,look at,\
          details,what,which,who,when,where,how many,how much,is,are,does,did",
-        "find,search,look up,look for,download,count,check if,check whether",
+        "find,search,query,look up,look for,download,count,check if,check whether",
     ),
     (
         Intent::Create,
-        "create,add,make,new,set up,spin up,provision,define,write,insert",
-        "open,register,start,begin,launch,post,publish,submit,upload,generate,issue a,issue an,file a,\
-         file an,raise,schedule,book,place,append,put,save,store,invite,attach,reserve,record a,log a",
+        "create,add,make,new,set up,spin up,provision,define,write,insert,issue a,issue an,file a,file an",
+        "grant,give,open,register,start,begin,launch,post,publish,submit,upload,generate,\
+         raise,schedule,book,place,append,put,save,store,invite,attach,reserve,record a,log a",
     ),
     (
         Intent::Update,
@@ -71,6 +71,8 @@ impl Verb {
 pub(super) struct Deed {
     pub(super) action: Action,
     pub(super) read_only: bool,
+    /// Whether it is about whoever calls it, as `/me/albums` is.
+    pub(super) is_personal: bool,
     /// The intent of the verb that its title opens with.
     pub(super) titled: Option<Intent>,
 }
@@ -80,13 +82,14 @@ impl Intent {
     pub(super) fn fit(self, deed: Deed, wants_many: bool) -> f32 {
         let reads = deed.read_only || deed.titled == Some(Self::Read);
         let number = match (deed.action, wants_many) {
-            (Action::List, false) | (Action::Get, true) => 0.9,
+            (Action::List, false) => 0.9,
+            (Action::Get, true) => 0.8,
             _ => 1.0,
         };
         match (self, deed.action) {
             (Self::Unsaid | Self::Read, _) if reads => number,
-            (Self::Unsaid, Action::Delete) => 0.7,
-            (Self::Unsaid, _) => 0.8,
+            (Self::Unsaid, Action::Delete) => 0.65,
+            (Self::Unsaid, _) => 0.75,
             (Self::Read, Action::Other | Action::Create) => 0.6,
             (Self::Read, _) => 0.5,
             (_, _) if reads => 0.55,

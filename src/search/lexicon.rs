@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::terms::{is_stop_word, stems};
+use super::terms::{is_stop_word, stems, tokens};
 
 /// The stems of the words of a phrase.
 type Phrase = Vec<String>;
@@ -46,6 +46,18 @@ impl Lexicon {
             });
             let others: Vec<_> = others.collect();
             self.0.entry(phrase).or_default().extend(others);
+        }
+    }
+
+    /// Lets `pvc` mean `PersistentVolumeClaim`, where `is_free` says that it is no word of the API.
+    pub(super) fn add_acronym(&mut self, name: &str, is_free: impl Fn(&str) -> bool) {
+        if !(3..=5).contains(&tokens(name).count()) {
+            return;
+        }
+        let initials = tokens(name).filter_map(|word| word.chars().next());
+        let acronym = initials.collect::<String>().to_lowercase();
+        if is_free(&acronym) && !is_stop_word(&acronym) {
+            self.0.entry(vec![acronym]).or_insert_with(|| vec![(stems(name), NEAR)]);
         }
     }
 

@@ -16,20 +16,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use self::index::Terms;
-use self::intent::{Deed, Verb};
+use self::intent::{Deed, Intent, Verb};
 use self::lexicon::Lexicon;
 use self::query::Query;
 pub(crate) use self::results::Hit;
 use crate::Compiled;
-use crate::graph::Action;
-use crate::ir::{Operation, Service};
+use crate::graph::{Action, Graph};
+use crate::ir::{Map, Operation, Service};
 
 /// The search index of one [`Compiled`], which each search must be given again.
 pub(crate) struct Index {
     terms: Terms,
     lexicon: Lexicon,
     tools: Vec<Entry>,
-    by_name: foldhash::HashMap<String, usize>,
+    by_name: Map<usize>,
     /// The stems of the verbs that the titles of writing tools open with.
     deeds: HashSet<String>,
 }
@@ -42,11 +42,27 @@ struct Entry {
     prior: f32,
 }
 
+/// A word that titles open with.
+struct Opening {
+    intent: Option<Intent>,
+    /// Whether any tool with such a title changes something.
+    writes: bool,
+}
+
 /// What a tool has gathered from the words of a request so far.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     score: f32,
-    coverage: f32,
+    /// How much of its title, and of its path, they cover.
+    coverage: [f32; 2],
+}
+
+impl Tally {
+    /// Either the title or the path may be wordy, so the better covered one counts for more.
+    fn total(self) -> f32 {
+        let [title, path] = self.coverage;
+        self.score * (0.6 + 0.7 * title.max(path) + 0.3 * title.min(path))
+    }
 }
 
 impl Index {
@@ -59,41 +75,45 @@ impl Index {
         let graph = compiled.graph();
         let synonyms: BTreeSet<_> =
             compiled.services().iter().flat_map(|service| &service.synonyms).collect();
-        let mut index = Self {
-            terms,
-            lexicon: Lexicon::new(synonyms),
-            tools: Vec::new(),
-            by_name: foldhash::HashMap::default(),
-            deeds: HashSet::default(),
-        };
-        let mut verbs = foldhash::HashMap::default();
+        let mut lexicon = Lexicon::new(synonyms);
+        let (mut tools, mut by_name, mut openings) =
+            (Vec::new(), Map::default(), Map::<Opening>::default());
         for (service_index, service) in compiled.services().iter().enumerate() {
             for (operation_index, operation) in service.operations.iter().enumerate() {
-                let role = graph.resource_of(&operation.name);
                 let first =
                     terms::tokens(&operation.title).next().unwrap_or_default().to_lowercase();
-                let action = role.map_or(Action::Other, |(_, action)| action);
-                if !operation.hints.read_only {
-                    index.deeds.insert(terms::stem(&first));
-                }
-                let titled = *verbs.entry(first).or_insert_with_key(|first| title_intent(first));
-                let prominence = role.map_or(1, |(resource, _)| graph.prominence(resource));
-                let standing = if operation.deprecated { 0.75 } else { 1.0 };
-                index.by_name.insert(operation.name.clone(), index.tools.len());
-                index.tools.push(Entry {
-                    place: (service_index, operation_index),
-                    deed: Deed { action, read_only: operation.hints.read_only, titled },
-                    prior: standing * (1.0 + 0.04 * (prominence as f32).ln()),
+                let opening = openings.entry(first).or_insert_with_key(|first| Opening {
+                    intent: title_intent(first),
+                    writes: false,
                 });
+                opening.writes |= !operation.hints.read_only;
+                by_name.insert(operation.name.clone(), tools.len());
+                tools.push(Entry::new(
+                    graph,
+                    operation,
+                    (service_index, operation_index),
+                    opening.intent,
+                ));
+                let leaf = operation.path.rsplit('/').find(|segment| !segment.starts_with('{'));
+                for name in operation.title.split(' ').chain(leaf) {
+                    lexicon.add_acronym(name, |acronym| !terms.has(acronym));
+                }
             }
         }
-        index
+        let deeds = openings
+            .iter()
+            .filter(|(_, opening)| opening.writes)
+            .map(|(word, _)| terms::stem(word));
+        Self { terms, lexicon, tools, by_name, deeds: deeds.collect() }
+    }
+
+    fn query(&self, text: &str) -> Query {
+        Query::new(text, &self.terms, &self.lexicon, |stem| self.deeds.contains(stem))
     }
 
     /// The best tools for one request with their scores, best first.
-    fn rank(&self, text: &str, limit: usize, keep: &dyn Fn(usize) -> bool) -> Vec<(usize, f32)> {
-        let query = Query::new(text, &self.terms, &self.lexicon, |stem| self.deeds.contains(stem));
-        let tallies = self.tally(&query);
+    fn rank(&self, query: &Query, limit: usize, keep: &dyn Fn(usize) -> bool) -> Vec<(usize, f32)> {
+        let tallies = self.tally(query);
         let found = tallies
             .iter()
             .zip(&self.tools)
@@ -102,7 +122,8 @@ impl Index {
         let mut scores: Vec<_> = found
             .map(|(tool, (tally, entry))| {
                 let fit = query.intent.fit(entry.deed, query.wants_many);
-                (tool, tally.score * (0.6 + tally.coverage.min(1.0)) * fit * entry.prior)
+                let whose = if query.is_personal && entry.deed.is_personal { 1.15 } else { 1.0 };
+                (tool, tally.total() * fit * whose * entry.prior)
             })
             .collect();
         let best_first =
@@ -131,7 +152,9 @@ impl Index {
                     let better = (reading.worth * posting.weight - best[tool]).max(0.0);
                     best[tool] += better;
                     tallies[tool].score += better;
-                    tallies[tool].coverage += gain * posting.share;
+                    for (covered, share) in tallies[tool].coverage.iter_mut().zip(posting.shares) {
+                        *covered += gain * share;
+                    }
                 }
             }
         }
@@ -145,8 +168,40 @@ impl Index {
     }
 }
 
+impl Entry {
+    fn new(
+        graph: &Graph,
+        operation: &Operation,
+        place: (usize, usize),
+        titled: Option<Intent>,
+    ) -> Self {
+        let role = graph.resource_of(&operation.name);
+        let action = role.map_or(Action::Other, |(_, action)| action);
+        let prominence = role.map_or(1, |(resource, _)| graph.prominence(resource)) as f32;
+        let parents =
+            operation.path.split("}/").skip(1).filter(|rest| !rest.starts_with('{')).count() as f32;
+        let standing = if operation.deprecated { 0.75 } else { 1.0 };
+        Self {
+            place,
+            deed: Deed {
+                action,
+                read_only: operation.hints.read_only,
+                is_personal: is_personal(operation),
+                titled,
+            },
+            prior: standing * (1.0 + 0.04 * prominence.ln()) / (1.0 + 0.06 * parents),
+        }
+    }
+}
+
+fn is_personal(operation: &Operation) -> bool {
+    let mut segments = operation.path.split('/');
+    segments.any(|segment| matches!(segment, "me" | "my" | "self"))
+        || ["authenticated user", "current user"].iter().any(|who| operation.title.contains(who))
+}
+
 /// The intent of a title's first word, which may be written as "Creates".
-fn title_intent(first: &str) -> Option<intent::Intent> {
+fn title_intent(first: &str) -> Option<Intent> {
     let verb = |word: &str| Verb::at_start(&[word.to_owned()]);
     verb(first).or_else(|| verb(first.strip_suffix('s')?)).map(|verb| verb.intent)
 }

@@ -23,9 +23,23 @@ const PREAMBLE: &[&str] = &[
     "then", "also",
 ];
 
+const PREPOSITIONS: &[&str] = &["of", "in", "for", "from", "with", "by", "to"];
+
+/// To make a thing one of these is to change it, not to create it.
+const STATES: &[&str] =
+    &["private", "public", "default", "primary", "active", "inactive", "visible", "hidden"];
+
+/// Words that can tell two tools apart, but mostly do not.
+const WEAK_WORDS: &[&str] = &[
+    "all", "another", "every", "first", "i", "me", "much", "my", "new", "one", "our", "own",
+    "right", "someone", "who",
+];
+
 pub(super) struct Query {
     pub(super) intent: Intent,
     pub(super) wants_many: bool,
+    /// Whether it is about the one who asks.
+    pub(super) is_personal: bool,
     /// One for each word. A tool scores by the best reading of each.
     pub(super) slots: Vec<Vec<Reading>>,
 }
@@ -61,17 +75,13 @@ impl Query {
         words.drain(..(0..words.len()).find(|&at| opens(at)).unwrap_or(0));
         let stems: Vec<_> = words.iter().map(|word| stem(word)).collect();
         let verb = Verb::at_start(&words);
-        let is_command = match words.as_slice() {
-            [first, next, ..] if !first.ends_with('s') => {
-                DETERMINERS.contains(&next.as_str()) || is_deed(&stems[0])
-            }
-            _ => false,
-        };
-        let intent = verb
-            .as_ref()
-            .map_or(if is_command { Intent::Act } else { Intent::Unsaid }, |verb| verb.intent);
+        let intent =
+            intent(&words, verb.as_ref(), stems.first().is_some_and(|first| is_deed(first)));
+        let mut object = words.iter().take_while(|word| !PREPOSITIONS.contains(&word.as_str()));
         let wants_many =
-            words.iter().any(|word| matches!(word.as_str(), "list" | "all") || is_plural(word));
+            object.any(|word| matches!(word.as_str(), "list" | "all") || is_plural(word));
+        let is_personal =
+            words.iter().any(|word| matches!(word.as_str(), "my" | "mine" | "myself" | "i"));
 
         let slots = words.iter().map(|_| Vec::new()).collect();
         let mut parser = Parser { terms, words, stems, slots };
@@ -79,11 +89,32 @@ impl Query {
             parser.read_word(at);
             parser.read_phrases(at, lexicon);
         }
-        if let Some(verb) = verb.filter(|verb| verb.is_plain) {
-            let readings = parser.slots[..verb.length].iter_mut().flatten();
-            readings.for_each(|reading| reading.worth *= 0.3);
+        // In "stop watching", the second verb is the one that tells.
+        let is_auxiliary = parser.words.get(1).is_some_and(|next| next.ends_with("ing"))
+            && intent == Intent::Delete;
+        let plain = verb.filter(|verb| verb.is_plain || is_auxiliary).map_or(0, |verb| verb.length);
+        for (at, (word, slot)) in parser.words.iter().zip(&mut parser.slots).enumerate() {
+            if at < plain || WEAK_WORDS.contains(&word.as_str()) {
+                slot.iter_mut().for_each(|reading| reading.worth *= 0.3);
+            }
         }
-        Self { intent, wants_many, slots: parser.slots }
+        Self { intent, wants_many, is_personal, slots: parser.slots }
+    }
+}
+
+/// `opens_with_deed` says whether the API uses the first word as a verb.
+fn intent(words: &[String], verb: Option<&Verb>, opens_with_deed: bool) -> Intent {
+    match (verb, words) {
+        (_, [first, _, .., last]) if first == "make" && STATES.contains(&last.as_str()) => {
+            Intent::Update
+        }
+        (Some(verb), _) => verb.intent,
+        (None, [first, next, ..])
+            if !is_plural(first) && (opens_with_deed || DETERMINERS.contains(&next.as_str())) =>
+        {
+            Intent::Act
+        }
+        (None, _) => Intent::Unsaid,
     }
 }
 
@@ -113,6 +144,9 @@ impl Parser<'_> {
             self.offer(at..at + 1, &halves, 0.7);
         }
         let is_unknown = !self.terms.has(&own);
+        if let Some(root) = word.strip_prefix("re").filter(|root| is_unknown && root.len() > 3) {
+            self.offer(at..at + 1, &[stem(root)], 0.7);
+        }
         let kin = self
             .terms
             .iter()

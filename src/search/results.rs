@@ -4,6 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Index;
+use super::intent::Intent;
+use super::query::Query;
 use super::terms::{stem, tokens};
 use crate::Compiled;
 use crate::graph::{Action, Graph};
@@ -41,7 +43,8 @@ impl Index {
         let limit = limit.min(self.tools.len());
         let hits = self.hits(request, limit, &keep);
         // The first hits are never displaced: a tool to call first is no use without them.
-        let kept = hits.len().min(limit.min(4).max(limit / 2));
+        let strong = hits.iter().take(5).filter(|(_, score)| *score > 0.6).count();
+        let kept = hits.len().min(limit.min(strong.max(4)).max(limit / 2));
         let mut chosen: IndexMap<_, _> =
             hits[..kept].iter().map(|&(tool, _)| (tool, None)).collect();
         let room = kept + (limit - kept).min(4);
@@ -81,7 +84,7 @@ impl Index {
             .take(MAX_CLAUSES)
             .map(|step| (step.as_str(), 0.95));
         for (text, weight) in [(request, 1.0)].into_iter().chain(parts) {
-            let ranked = self.rank(text, limit, keep);
+            let ranked = self.rank(&self.query(text), limit, keep);
             for &(tool, score) in &ranked {
                 let known = scores.entry(tool).or_default();
                 *known = known.max(weight * score / ranked[0].1);
@@ -109,6 +112,17 @@ impl Index {
                 if let Some(&first) = self.by_name.get(name) {
                     found.entry(first).or_insert((0.0, tool)).0 += weight * score * score;
                 }
+            }
+        }
+        // A change is worked out from reads of the things that the request speaks of.
+        let query = Query { intent: Intent::Read, wants_many: false, ..self.query(request) };
+        if let Some(&(best, _)) = hits.first().filter(|(best, _)| !self.tools[*best].deed.read_only)
+        {
+            let is_new_read = |tool: usize| {
+                self.tools[tool].deed.read_only && hits.iter().all(|(hit, _)| *hit != tool)
+            };
+            for (read, _) in self.rank(&query, 2, &is_new_read) {
+                found.entry(read).or_insert((0.0, best)).0 += 0.3;
             }
         }
         found.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
