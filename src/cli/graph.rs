@@ -95,7 +95,12 @@ fn print_order(order: &[Vec<Step<'_>>], tool: &Operation) {
             let need = if step.required { "required" } else { "optional" };
             let mark = if cycle.len() > 1 { " cycle" } else { "" };
             let maker = maker(step.resource).unwrap_or("(no tool gives one)");
-            let why = format!("{need}: {} of {}", step.via, step.needed_by);
+            let whose = if step.needed_by == tool.name {
+                String::new()
+            } else {
+                format!(" of {}", step.needed_by)
+            };
+            let why = format!("{need}: {}{whose}", step.via);
             rows.push([
                 format!("{number}.{mark}"),
                 step.resource.name.clone(),

@@ -11,7 +11,7 @@ use crate::tool::json_len;
 
 /// The bytes of tool definitions to ten tokens of o200k_base, as measured on real APIs. Counting
 /// megabytes of them exactly would take longer than the rest of a run.
-const BYTES_TO_TEN_TOKENS: usize = 44;
+const BYTES_TO_TEN_TOKENS: usize = 45;
 
 #[derive(Serialize)]
 pub(crate) struct Costs {

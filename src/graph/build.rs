@@ -229,7 +229,7 @@ impl<'a> Finders<'a> {
         let api = self.api;
         let node = api.resources[resource].node;
         let tool = |index: usize| &api.tree.tools[index];
-        let mut all: Vec<_> = api.tools(resource, Action::List).take(2).collect();
+        let mut all: Vec<_> = api.tools(resource, Action::List).take(1).collect();
         all.extend(
             api.tools(resource, Action::Other).filter(|&it| self.is_search(tool(it))).take(1),
         );

@@ -47,7 +47,10 @@ impl Graph {
                 steps.entry(index).or_insert(step);
             }
         }
-        let in_order = |cycle: Vec<usize>| {
+        let in_order = |mut cycle: Vec<usize>| {
+            cycle.sort_by_key(|index| {
+                (!steps[index].required, Reverse(self.prominence(steps[index].resource)))
+            });
             let members = self.sorted(&cycle.into_iter().collect(), true).into_iter().flatten();
             members.map(|index| steps[&index]).collect()
         };
@@ -84,7 +87,9 @@ impl Graph {
     /// The cycles among `members`, and the members in none, with what is needed first.
     fn sorted(&self, members: &IndexSet<usize>, only_required: bool) -> Vec<Vec<usize>> {
         let mut part = DiGraph::<usize, ()>::new();
-        let nodes: Vec<_> = members.iter().map(|&index| part.add_node(index)).collect();
+        // Members that no edge orders come out from the last that was added to the first.
+        let mut nodes: Vec<_> = members.iter().rev().map(|&index| part.add_node(index)).collect();
+        nodes.reverse();
         for (&from, &index) in nodes.iter().zip(members) {
             for (edge, needed) in self.edges(self.resource(index)) {
                 if let Some(to) =
@@ -112,31 +117,34 @@ impl Graph {
 
     fn workflow<'a>(&'a self, goal: &'a Resource) -> Option<Workflow<'a>> {
         let last = goal.tool(Action::Create)?;
-        let mut uses: Vec<_> = self
-            .members
-            .get(last)?
-            .uses
-            .iter()
-            .filter(|used| used.resource != goal.index)
-            .collect();
-        uses.sort_by_key(|used| {
-            let needed = self.resource(used.resource);
+        let uses = &self.members.get(last)?.uses;
+        let of = |index: usize| uses.iter().filter(move |used| used.resource == index);
+        let is_required = |index| of(index).any(|used| used.required);
+        let fields = |index| of(index).map(|used| used.fields).sum::<usize>();
+        let prominence = |index| self.prominence(self.resource(index));
+        // Of what is optional, only what many fields take or what is far more central is usual.
+        let is_usual = |index| fields(index) > 1 || prominence(index) > 2 * prominence(goal.index);
+        let mut needed: IndexSet<_> = uses.iter().map(|used| used.resource).collect();
+        needed.retain(|&index| {
+            index != goal.index
+                && !self.resource(index).givers.is_empty()
+                && (is_required(index) || is_usual(index))
+        });
+        needed.sort_by_cached_key(|&index| {
+            let is_elsewhere = self.resource(index).service != goal.service;
             (
-                !used.required,
-                needed.service != goal.service,
-                Reverse(used.fields),
-                Reverse(self.prominence(needed)),
+                !is_required(index),
+                is_elsewhere,
+                Reverse(fields(index).min(2)),
+                Reverse(prominence(index)),
             )
         });
-        let mut needed: IndexSet<_> = uses.iter().map(|used| used.resource).collect();
-        needed.retain(|&index| !self.resource(index).givers.is_empty());
         needed.truncate(MAX_STEPS - 1);
-        let is_parent =
-            |index| uses.iter().any(|used| used.resource == index && used.kind == EdgeKind::Parent);
         let step = |index| {
             let resource = self.resource(index);
             // What a thing is put into is there already, as a rule.
-            let maker = resource.tool(Action::Create).filter(|_| !is_parent(index));
+            let is_parent = of(index).any(|used| used.kind == EdgeKind::Parent);
+            let maker = resource.tool(Action::Create).filter(|_| !is_parent);
             maker.or(resource.givers.first().map(String::as_str))
         };
         let mut tools: Vec<_> =

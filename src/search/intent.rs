@@ -98,6 +98,7 @@ impl Intent {
             | (Self::Delete, Action::Delete) => 1.0,
             _ if deed.titled == Some(self) => 1.0,
             (Self::Act, Action::Delete) => 0.75,
+            (Self::Act, Action::Update) => 0.9,
             (Self::Act, _) => 1.0,
             (_, Action::Other) => 0.8,
             (Self::Delete, _) | (_, Action::Delete) => 0.55,

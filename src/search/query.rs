@@ -13,8 +13,8 @@ const MAX_PHRASE: usize = 4;
 
 /// Words that come between a verb and its object.
 const DETERMINERS: &[&str] = &[
-    "a", "an", "the", "this", "that", "these", "my", "our", "some", "all", "another", "on", "out",
-    "up", "someone", "me",
+    "a", "an", "the", "this", "that", "these", "my", "our", "some", "all", "another", "on", "with",
+    "out", "up", "someone", "me",
 ];
 
 /// Words that a request may open with before its verb.

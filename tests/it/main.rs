@@ -2,6 +2,7 @@
 
 mod audit;
 mod diff;
+mod graph;
 mod install;
 mod loading;
 mod lowering;
@@ -10,6 +11,7 @@ mod properties;
 mod runtime;
 mod rust;
 mod server;
+mod search;
 mod shaping;
 mod skills;
 mod support;
