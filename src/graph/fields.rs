@@ -5,7 +5,6 @@ use super::nouns::{Evidence, MAX_WORDS, Nouns, Viewpoint};
 use super::words::{is_among, name_words, words};
 use crate::ir::Resolved;
 use crate::ir::Types;
-use crate::text::first_sentence;
 
 /// Endings that make a name that of an id, whatever the resource's path calls it.
 const ID_WORDS: &[&str] =
@@ -88,7 +87,8 @@ pub(super) struct Field<'a> {
     pub(super) parent: &'a str,
     /// The name of the shared schema that holds it.
     pub(super) holder: &'a str,
-    pub(super) description: &'a str,
+    /// The opening of the description, which says what the value is.
+    pub(super) lead: &'a str,
     /// How many objects it is within.
     pub(super) depth: usize,
     pub(super) schema: Resolved<'a>,
@@ -102,7 +102,7 @@ impl Field<'_> {
             None if self.could_be_id() => (EdgeKind::Id, Evidence::Id),
             None => return None,
         };
-        let context = [self.holder, self.lead()];
+        let context = [self.holder, self.lead];
 
         let from = Viewpoint { node, evidence, known_by: None, is_number: false, context };
         let target = match self.schema.details().refers_to.as_deref() {
@@ -111,11 +111,6 @@ impl Field<'_> {
             None => self.named(nouns, &from),
         };
         Some((target?, kind))
-    }
-
-    /// The opening of the description, which says what the value is.
-    fn lead(&self) -> &str {
-        first_sentence(&self.description[..self.description.floor_char_boundary(120)])
     }
 
     fn could_be_id(&self) -> bool {
@@ -139,14 +134,14 @@ impl Field<'_> {
         };
         let name = without_fillers(self.name);
         if name.is_empty() {
-            return [self.lead(), self.holder, self.parent]
+            return [self.lead, self.holder, self.parent]
                 .into_iter()
                 .find_map(|text| anywhere(text, 1));
         }
         nouns
             .resolve(&name_words(self.name), from)
             .or_else(|| nouns.resolve(&name, from))
-            .or_else(|| anywhere(self.lead(), 2))
+            .or_else(|| anywhere(self.lead, 2))
             .or_else(|| by_tail(&name, nouns, from))
             .or_else(|| anywhere(self.name, 2))
     }
@@ -175,12 +170,12 @@ impl Field<'_> {
     ) -> Option<usize> {
         let plainly = Viewpoint { evidence: Evidence::Name, ..*from };
         let is_named = !is_value_word(name);
-        if words(self.lead()).take(8).any(is_id_word) {
+        if words(self.lead).take(8).any(is_id_word) {
             let by_name = || by_tail(name, nouns, if name.len() > 1 { from } else { &plainly });
             return is_named.then(by_name).flatten().or_else(|| self.described(nouns, from));
         }
         let is_number = !self.schema.types.has(Types::STRING);
-        let is_count = is_number && self.name.ends_with('s') && self.lead().contains("umber of");
+        let is_count = is_number && self.name.ends_with('s') && self.lead.contains("umber of");
         (is_named && !is_count && self.depth <= 2 && self.parent != "metadata")
             .then(|| nouns.resolve(name, &Viewpoint { is_number, ..plainly }))?
     }
@@ -201,12 +196,12 @@ impl Field<'_> {
     fn is_in_reference(&self) -> bool {
         let is_marked =
             words(self.parent).last().is_some_and(|word| is_among(word, REFERENCE_WORDS));
-        is_marked || self.depth > 0 && self.lead().contains("referen")
+        is_marked || self.depth > 0 && self.lead.contains("referen")
     }
 
     /// The noun of "the ID of a connected account" or of "the account ID".
     fn described(&self, nouns: &Nouns<'_>, from: &Viewpoint<'_>) -> Option<usize> {
-        let text = name_words(Some(self.lead()).filter(|_| self.depth == 0)?);
+        let text = name_words(Some(self.lead).filter(|_| self.depth == 0)?);
         let at = text.iter().position(|word| is_id_word(word))?;
         let noun = match &text[at + 1..] {
             [of, rest @ ..] if of == "of" => rest.split(|word| is_among(word, NOUN_ENDS)).next()?,
@@ -215,6 +210,13 @@ impl Field<'_> {
         };
         by_tail(noun, nouns, &Viewpoint { evidence: Evidence::Name, ..*from })
     }
+}
+
+/// Whether a nested field of this name could refer to anything. Most cannot, whatever their place.
+pub(super) fn could_refer(name: &str, nouns: &Nouns<'_>) -> bool {
+    let name = name_words(name);
+    let is_keyed = |last: &String| is_among(last, ID_WORDS) || is_among(last.trim_end_matches('s'), KEY_WORDS);
+    name.last().is_some_and(is_keyed) || (name.len().saturating_sub(MAX_WORDS)..name.len()).any(|start| nouns.has(&name[start..]))
 }
 
 /// The resource named by the longest tail of a name, as `team` in `parent_team`.

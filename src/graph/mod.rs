@@ -7,7 +7,9 @@
 
 mod build;
 mod fields;
+mod givers;
 mod json;
+mod links;
 mod needs;
 mod nouns;
 mod order;

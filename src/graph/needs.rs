@@ -4,30 +4,129 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::fields::Field;
+use super::fields::{Field, could_refer};
 use super::nouns::{Evidence, Nouns, Viewpoint};
 use super::paths::Tool;
 use super::resources::{Api, noun_words};
 use super::words::{is_among, name_words, noun_key};
 use super::{Action, EdgeKind, Use};
-use crate::ir::{Argument, Place, Resolved, Schema, Schemas, Types};
+use crate::ir::{Argument, Place, Resolved, Schema};
+use crate::text::first_sentence;
 
 /// How many fields of one tool are looked at, the shallowest first.
 const MAX_FIELDS: usize = 4000;
 
-/// The ids that one tool takes, those of its path first.
-pub(super) fn of_tool(api: &Api<'_>, nouns: &Nouns<'_>, tool: &Tool<'_>) -> Vec<Use> {
-    let mut uses = Vec::new();
-    let mut budget = MAX_FIELDS;
-    for argument in &tool.operation.arguments {
-        match argument.place {
-            Place::Path => uses.extend(in_path(api, nouns, tool, argument)),
-            Place::Header | Place::Cookie => {}
-            _ => in_value(api, nouns, tool, argument, &mut budget, &mut uses),
-        }
+/// How much of a field's description is read.
+const LEAD_BYTES: usize = 120;
+
+/// Reads tools one after another, and remembers the names that are not worth a look.
+pub(super) struct Reader<'a> {
+    api: &'a Api<'a>,
+    nouns: &'a Nouns<'a>,
+    could_refer: HashMap<&'a str, bool>,
+    /// How many more fields of the current tool are looked at.
+    budget: usize,
+}
+
+/// Each field's name, with the index of the field that holds it.
+type Trail<'a> = Vec<(&'a str, usize)>;
+
+/// A value within an argument, waiting to be looked at.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    schema: &'a Schema,
+    /// The field that has the value, as an index of the trail.
+    step: usize,
+    holder: &'a str,
+    description: &'a str,
+    depth: usize,
+    required: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(api: &'a Api<'a>, nouns: &'a Nouns<'a>) -> Self {
+        Self { api, nouns, could_refer: HashMap::default(), budget: 0 }
     }
-    uses.sort_by_key(|used| used.kind != EdgeKind::Parent);
-    uses
+
+    /// The ids that one tool takes, those of its path first.
+    pub(super) fn uses(&mut self, tool: &Tool<'a>) -> Vec<Use> {
+        self.budget = MAX_FIELDS;
+        let mut uses = Vec::new();
+        for argument in &tool.operation.arguments {
+            match argument.place {
+                Place::Path => uses.extend(in_path(self.api, self.nouns, tool, argument)),
+                Place::Header | Place::Cookie => {}
+                _ => uses.extend(self.in_value(tool, argument)),
+            }
+        }
+        uses.sort_by_key(|used| used.kind != EdgeKind::Parent);
+        uses
+    }
+
+    /// For each resource that an argument refers to, its shallowest field, or a required one.
+    fn in_value(&mut self, tool: &Tool<'a>, argument: &'a Argument) -> Vec<Use> {
+        let mut trail = vec![(self.api.tree.nodes[tool.node].label, 0), (argument.key.as_str(), 0)];
+        let root = Visit { schema: &argument.schema, step: 1, holder: "", description: "", depth: 0, required: argument.required };
+        let (mut queue, mut entered, mut uses) = (VecDeque::from([root]), HashSet::default(), Vec::<Use>::new());
+        while let Some(mut visit) = queue.pop_front() {
+            let schema = tool.service.schemas.resolve(visit.schema);
+            let is_reference = schema.details().refers_to.is_some();
+            if visit.description.is_empty() {
+                // A shared reference type is described as a reference, not as this one.
+                visit.description = if is_reference { &visit.schema.description } else { schema.description };
+            }
+            let is_scalar = schema.properties.is_empty() && schema.items.is_none() && schema.any_of.is_empty();
+            if schema.read_only {
+                continue;
+            } else if is_scalar || is_reference {
+                let Some((resource, kind)) = self.target(tool, &trail, visit, schema) else { continue };
+                let found = || Use::new(argument, spell(&trail, visit.step), resource, kind, visit.required);
+                match uses.iter_mut().find(|used| used.resource == resource) {
+                    None => uses.push(found()),
+                    Some(known) if visit.required && !known.required => *known = found(),
+                    Some(known) => known.fields += 1,
+                }
+            } else if schema.id.is_none_or(|id| entered.insert(id)) {
+                let is_body = argument.place == Place::Body && visit.step == 1;
+                self.descend(visit, schema, is_body, &mut trail, &mut queue);
+            }
+        }
+        uses
+    }
+
+    fn descend(&mut self, visit: Visit<'a>, schema: Resolved<'a>, is_body: bool, trail: &mut Trail<'a>, queue: &mut VecDeque<Visit<'a>>) {
+        let (shape, before) = (schema.schema, queue.len());
+        let required = visit.required && shape.any_of.is_empty();
+        let same_field = shape.items.as_deref().into_iter().chain(&shape.any_of);
+        queue.extend(same_field.take(self.budget).map(|schema| Visit { schema, required, ..visit }));
+        // A shared object with an id is a resource itself, and its fields are not this request's.
+        let is_embedded = !is_body && schema.id.is_some() && shape.properties.contains_key("id");
+        let properties = shape.properties.iter().filter(|(name, _)| !is_embedded || *name == "id");
+        for (name, property) in properties.take(self.budget) {
+            trail.push((name, visit.step));
+            queue.push_back(Visit {
+                schema: property,
+                step: trail.len() - 1,
+                holder: schema.id.map_or(visit.holder, |id| id.as_str()),
+                description: "",
+                depth: visit.depth + usize::from(!is_body),
+                required: visit.required && shape.required.contains(name),
+            });
+        }
+        self.budget = self.budget.saturating_sub(queue.len() - before);
+    }
+
+    fn target(&mut self, tool: &Tool<'a>, trail: &Trail<'a>, visit: Visit<'a>, schema: Resolved<'a>) -> Option<(usize, EdgeKind)> {
+        let (Visit { holder, description, depth, .. }, (name, parent)) = (visit, trail[visit.step]);
+        let is_plain_and_nested = depth > 0 && schema.details().refers_to.is_none();
+        if is_plain_and_nested && !*self.could_refer.entry(name).or_insert_with(|| could_refer(name, self.nouns)) {
+            return None;
+        }
+        let lead = first_sentence(&description[..description.floor_char_boundary(LEAD_BYTES)]);
+        let field = Field { name, parent: trail[parent].0, holder, lead, depth, schema };
+        let is_another_systems = |resource| is_plain_and_nested && self.api.declares_references && self.api.has_short_name(resource);
+        field.target(self.nouns, tool.node).filter(|&(resource, _)| !is_another_systems(resource))
+    }
 }
 
 fn in_path(api: &Api<'_>, nouns: &Nouns<'_>, tool: &Tool<'_>, argument: &Argument) -> Option<Use> {
@@ -80,117 +179,6 @@ fn parameter_noun(name: &str) -> Vec<String> {
     noun
 }
 
-/// A value within an argument, waiting to be looked at.
-#[derive(Clone, Copy)]
-struct Visit<'a> {
-    schema: &'a Schema,
-    /// The field that has the value, as an index of the trail.
-    step: usize,
-    holder: &'a str,
-    description: &'a str,
-    depth: usize,
-    required: bool,
-}
-
-fn in_value(
-    api: &Api<'_>,
-    nouns: &Nouns<'_>,
-    tool: &Tool<'_>,
-    argument: &Argument,
-    budget: &mut usize,
-    uses: &mut Vec<Use>,
-) {
-    let schemas = &tool.service.schemas;
-    // Each field's name, with the index of the field that holds it.
-    let mut trail = vec![(api.tree.nodes[tool.node].label, 0), (argument.key.as_str(), 0)];
-    let root = Visit {
-        schema: &argument.schema,
-        step: 1,
-        holder: "",
-        description: "",
-        depth: 0,
-        required: argument.required,
-    };
-    let (mut queue, mut entered, first) = (VecDeque::from([root]), HashSet::default(), uses.len());
-    let is_whole_body = argument.place == Place::Body;
-    while let Some(mut visit) = queue.pop_front() {
-        let schema = schemas.resolve(visit.schema);
-        if schema.read_only {
-            continue;
-        }
-        // The description of a shared reference type is about references, not about this one.
-        let own = if schema.details().refers_to.is_some() {
-            &visit.schema.description
-        } else {
-            schema.description
-        };
-        if visit.description.is_empty() {
-            visit.description = own;
-        }
-        let (name, parent) = trail[visit.step];
-        if is_leaf(&schema) {
-            let Visit { holder, description, depth, required, .. } = visit;
-            let field = Field { name, parent: trail[parent].0, holder, description, depth, schema };
-            let Some((resource, kind)) = field.target(nouns, tool.node) else { continue };
-            if kind == EdgeKind::Id
-                && depth > 0
-                && api.declares_references
-                && api.has_short_name(resource)
-            {
-                continue;
-            }
-            let known = uses[first..].iter().position(|used| used.resource == resource);
-            let found = || Use::new(argument, spell(&trail, visit.step), resource, kind, required);
-            match known.map(|at| &mut uses[first + at]) {
-                None => uses.push(found()),
-                Some(known) if required && !known.required => *known = found(),
-                Some(known) => known.fields += 1,
-            }
-            continue;
-        }
-        if schema.id.is_some_and(|id| !entered.insert(id)) {
-            continue;
-        }
-        let holder = schema.id.map_or(visit.holder, |id| id.as_str());
-        let is_body = is_whole_body && visit.step == 1;
-        let required = visit.required && schema.any_of.is_empty();
-        let shape = schema.schema;
-        let same_field = shape.items.as_deref().into_iter().chain(&shape.any_of);
-        for schema in same_field.take(*budget) {
-            queue.push_back(Visit { schema, required, ..visit });
-            *budget -= 1;
-        }
-        let is_embedded = !is_body && is_entity(schemas, &schema);
-        let properties = shape.properties.iter().filter(|(name, _)| !is_embedded || *name == "id");
-        for (name, property) in properties.take(*budget) {
-            trail.push((name, visit.step));
-            let required = visit.required && schema.required.contains(name);
-            let depth = visit.depth + usize::from(!is_body);
-            queue.push_back(Visit {
-                schema: property,
-                step: trail.len() - 1,
-                holder,
-                description: "",
-                depth,
-                required,
-            });
-            *budget -= 1;
-        }
-    }
-}
-
-fn is_leaf(schema: &Resolved<'_>) -> bool {
-    let is_scalar =
-        schema.properties.is_empty() && schema.items.is_none() && schema.any_of.is_empty();
-    is_scalar || schema.details().refers_to.is_some()
-}
-
-/// Whether an object is a resource in its own right, whose fields are not the request's concern.
-fn is_entity(schemas: &Schemas, schema: &Resolved<'_>) -> bool {
-    let id = schema.properties.get("id").filter(|_| schema.id.is_some());
-    id.is_some_and(|id| schemas.resolve(id).types.has(Types::STRING | Types::INTEGER))
-}
-
 /// The names from the argument down to a field, as `spec.pools.pool`.
 fn spell(trail: &[(&str, usize)], step: usize) -> String {
     let steps =
@@ -200,59 +188,3 @@ fn spell(trail: &[(&str, usize)], step: usize) -> String {
     names.join(".")
 }
 
-/// Adds what the spec's links say: which tool's reply fills which argument.
-pub(super) fn add_links(api: &Api<'_>, uses: &mut [Vec<Use>]) {
-    let links = |tool: &Tool<'_>| {
-        tool.operation.responses.iter().any(|response| !response.links.is_empty())
-    };
-    if !api.tree.tools.iter().any(links) {
-        return;
-    }
-    let mut by_name = HashMap::default();
-    for (index, Tool { service, operation, .. }) in api.tree.tools.iter().enumerate() {
-        for name in operation.operation_id.clone().into_iter().chain([operation.route()]) {
-            by_name.insert((&service.name, name), index);
-        }
-    }
-    for (giver, Tool { service, operation, .. }) in api.tree.tools.iter().enumerate() {
-        for link in operation.responses.iter().flat_map(|response| &response.links) {
-            let Some(&taker) = by_name.get(&(&service.name, link.operation.clone())) else {
-                continue;
-            };
-            // A value that is copied from the request is not one that the reply gives.
-            let given = link.parameters.iter().filter(|(_, value)| value.contains("$response."));
-            for (name, _) in given.filter(|_| taker != giver) {
-                add_link(api, giver, taker, name, &mut uses[taker]);
-            }
-        }
-    }
-}
-
-fn add_link(api: &Api<'_>, giver: usize, taker: usize, parameter: &str, uses: &mut Vec<Use>) {
-    // A link may name its parameter with a place, as `path.id`.
-    let is_meant = |it: &&Argument| {
-        it.name == parameter || parameter.split_once('.') == Some((it.place.name(), &it.name))
-    };
-    let Some(argument) = api.tree.tools[taker].operation.arguments.iter().find(is_meant) else {
-        return;
-    };
-    let ((source, action), (own, _)) = (api.roles[giver], api.roles[taker]);
-    let at = uses.iter().position(|used| used.via == argument.key).unwrap_or_else(|| {
-        uses.push(Use::new(
-            argument,
-            argument.key.clone(),
-            source,
-            EdgeKind::Link,
-            argument.required,
-        ));
-        uses.len() - 1
-    });
-    let used = &mut uses[at];
-    // An order that links to its customer does not make the customer need the order.
-    let is_made_by_giver =
-        used.resource == own && action == Action::Create && !api.can(own, Action::Create);
-    if used.resource == source || is_made_by_giver {
-        (used.resource, used.kind) = (source, EdgeKind::Link);
-    }
-    used.linked_from.push(api.tree.tools[giver].operation.name.clone());
-}

@@ -92,7 +92,11 @@ impl<'a> Nouns<'a> {
         Self { api, by_noun, profiles }
     }
 
-    /// The resource that `noun` means, unless none fits or two fit equally well.
+    pub(super) fn has(&self, noun: &[String]) -> bool {
+self.by_noun.contains_key(&noun_key(noun))
+}
+
+/// The resource that `noun` means, unless none fits or two fit equally well.
     pub(super) fn resolve(&self, noun: &[String], from: &Viewpoint<'_>) -> Option<usize> {
         let entries = self.by_noun.get(&noun_key(noun))?;
         let context = LazyCell::new(|| {

@@ -5,20 +5,18 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
-        let run = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
-        let (word, after) = rest.split_at(first_hump(&rest.as_bytes()[..run]));
+        let ends = |&(at, c): &(usize, char)| !c.is_alphanumeric() || is_hump(rest.as_bytes(), at);
+ let (word, after) = rest.split_at(rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at));
         rest = after;
         (!word.is_empty()).then_some(word)
     })
 }
 
-/// Where the second word of a run in camel case starts, or else its length.
-fn first_hump(run: &[u8]) -> usize {
-    let is_lower = |at: usize| run.get(at).is_some_and(u8::is_ascii_lowercase);
-    let ends_acronym = |at: usize| is_lower(at + 1) && (run[at + 1] != b's' || is_lower(at + 2));
-    let starts_word =
-        |&at: &usize| run[at].is_ascii_uppercase() && (is_lower(at - 1) || ends_acronym(at));
-    (1..run.len()).find(starts_word).unwrap_or(run.len())
+/// Whether a capital starts a new word: after a small letter, or as the last one of a run.
+fn is_hump(text: &[u8], at: usize) -> bool {
+    let is_lower = |at: usize| text.get(at).is_some_and(u8::is_ascii_lowercase);
+    let ends_acronym = || is_lower(at + 1) && (text[at + 1] != b's' || is_lower(at + 2));
+    at > 0 && text[at].is_ascii_uppercase() && (is_lower(at - 1) || ends_acronym())
 }
 
 /// The words of a name in lower case, with those that are often shortened made short.
