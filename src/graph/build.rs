@@ -15,7 +15,6 @@ use super::{Action, Edge, EdgeKind, Graph, Member, Resource, Use};
 use crate::ir::Service;
 use crate::text::snake_case;
 
-
 /// The graph of one API. Its indices count from its own first resource.
 struct Part {
     resources: Vec<Resource>,
@@ -68,8 +67,9 @@ impl Part {
     fn new(services: &[&Service]) -> Self {
         let api = Api::new(services);
         let nouns = Nouns::new(&api);
-        let mut uses: Vec<_> =
-            (api.tree.tools.par_iter().with_min_len(128)).map_init(|| Reader::new(&api, &nouns), Reader::uses).collect();
+        let mut uses: Vec<_> = (api.tree.tools.par_iter().with_min_len(128))
+            .map_init(|| Reader::new(&api, &nouns), Reader::uses)
+            .collect();
         links::add(&api, &mut uses);
 
         let finders = Finders::new(&api);
@@ -170,4 +170,3 @@ fn edges(api: &Api<'_>, from: usize, uses: &[Vec<Use>]) -> Vec<(usize, usize, Ed
     }
     found.into_iter().map(|(to, edge)| (from, to, edge)).collect()
 }
-

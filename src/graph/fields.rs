@@ -215,8 +215,10 @@ impl Field<'_> {
 /// Whether a nested field of this name could refer to anything. Most cannot, whatever their place.
 pub(super) fn could_refer(name: &str, nouns: &Nouns<'_>) -> bool {
     let name = name_words(name);
-    let is_keyed = |last: &String| is_among(last, ID_WORDS) || is_among(last.trim_end_matches('s'), KEY_WORDS);
-    name.last().is_some_and(is_keyed) || (name.len().saturating_sub(MAX_WORDS)..name.len()).any(|start| nouns.has(&name[start..]))
+    let is_keyed =
+        |last: &String| is_among(last, ID_WORDS) || is_among(last.trim_end_matches('s'), KEY_WORDS);
+    name.last().is_some_and(is_keyed)
+        || (name.len().saturating_sub(MAX_WORDS)..name.len()).any(|start| nouns.has(&name[start..]))
 }
 
 /// The resource named by the longest tail of a name, as `team` in `parent_team`.

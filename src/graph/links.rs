@@ -56,8 +56,9 @@ fn add_link(api: &Api<'_>, giver: usize, taker: usize, parameter: &str, uses: &m
     });
     let used = &mut uses[at];
     // An order that links to its customer does not make the customer need the order.
-    let is_made_by_giver =
-        used.resource == own && !api.tree.tools[giver].operation.hints.read_only && !api.can(own, Action::Create);
+    let is_made_by_giver = used.resource == own
+        && !api.tree.tools[giver].operation.hints.read_only
+        && !api.can(own, Action::Create);
     if used.resource == source || is_made_by_giver {
         (used.resource, used.kind) = (source, EdgeKind::Link);
     }

@@ -66,21 +66,35 @@ impl<'a> Reader<'a> {
     /// For each resource that an argument refers to, its shallowest field, or a required one.
     fn in_value(&mut self, tool: &Tool<'a>, argument: &'a Argument) -> Vec<Use> {
         let mut trail = vec![(self.api.tree.nodes[tool.node].label, 0), (argument.key.as_str(), 0)];
-        let root = Visit { schema: &argument.schema, step: 1, holder: "", description: "", depth: 0, required: argument.required };
-        let (mut queue, mut entered, mut uses) = (VecDeque::from([root]), HashSet::default(), Vec::<Use>::new());
+        let root = Visit {
+            schema: &argument.schema,
+            step: 1,
+            holder: "",
+            description: "",
+            depth: 0,
+            required: argument.required,
+        };
+        let (mut queue, mut entered, mut uses) =
+            (VecDeque::from([root]), HashSet::default(), Vec::<Use>::new());
         while let Some(mut visit) = queue.pop_front() {
             let schema = tool.service.schemas.resolve(visit.schema);
             let is_reference = schema.details().refers_to.is_some();
             if visit.description.is_empty() {
                 // A shared reference type is described as a reference, not as this one.
-                visit.description = if is_reference { &visit.schema.description } else { schema.description };
+                visit.description =
+                    if is_reference { &visit.schema.description } else { schema.description };
             }
-            let is_scalar = schema.properties.is_empty() && schema.items.is_none() && schema.any_of.is_empty();
+            let is_scalar =
+                schema.properties.is_empty() && schema.items.is_none() && schema.any_of.is_empty();
             if schema.read_only {
                 continue;
             } else if is_scalar || is_reference {
-                let Some((resource, kind)) = self.target(tool, &trail, visit, schema) else { continue };
-                let found = || Use::new(argument, spell(&trail, visit.step), resource, kind, visit.required);
+                let Some((resource, kind)) = self.target(tool, &trail, visit, schema) else {
+                    continue;
+                };
+                let found = || {
+                    Use::new(argument, spell(&trail, visit.step), resource, kind, visit.required)
+                };
                 match uses.iter_mut().find(|used| used.resource == resource) {
                     None => uses.push(found()),
                     Some(known) if visit.required && !known.required => *known = found(),
@@ -94,11 +108,22 @@ impl<'a> Reader<'a> {
         uses
     }
 
-    fn descend(&mut self, visit: Visit<'a>, schema: Resolved<'a>, is_body: bool, trail: &mut Trail<'a>, queue: &mut VecDeque<Visit<'a>>) {
+    fn descend(
+        &mut self,
+        visit: Visit<'a>,
+        schema: Resolved<'a>,
+        is_body: bool,
+        trail: &mut Trail<'a>,
+        queue: &mut VecDeque<Visit<'a>>,
+    ) {
         let (shape, before) = (schema.schema, queue.len());
         let required = visit.required && shape.any_of.is_empty();
         let same_field = shape.items.as_deref().into_iter().chain(&shape.any_of);
-        queue.extend(same_field.take(self.budget).map(|schema| Visit { schema, required, ..visit }));
+        queue.extend(same_field.take(self.budget).map(|schema| Visit {
+            schema,
+            required,
+            ..visit
+        }));
         // A shared object with an id is a resource itself, and its fields are not this request's.
         let is_embedded = !is_body && schema.id.is_some() && shape.properties.contains_key("id");
         let properties = shape.properties.iter().filter(|(name, _)| !is_embedded || *name == "id");
@@ -116,15 +141,25 @@ impl<'a> Reader<'a> {
         self.budget = self.budget.saturating_sub(queue.len() - before);
     }
 
-    fn target(&mut self, tool: &Tool<'a>, trail: &Trail<'a>, visit: Visit<'a>, schema: Resolved<'a>) -> Option<(usize, EdgeKind)> {
+    fn target(
+        &mut self,
+        tool: &Tool<'a>,
+        trail: &Trail<'a>,
+        visit: Visit<'a>,
+        schema: Resolved<'a>,
+    ) -> Option<(usize, EdgeKind)> {
         let (Visit { holder, description, depth, .. }, (name, parent)) = (visit, trail[visit.step]);
         let is_plain_and_nested = depth > 0 && schema.details().refers_to.is_none();
-        if is_plain_and_nested && !*self.could_refer.entry(name).or_insert_with(|| could_refer(name, self.nouns)) {
+        if is_plain_and_nested
+            && !*self.could_refer.entry(name).or_insert_with(|| could_refer(name, self.nouns))
+        {
             return None;
         }
         let lead = first_sentence(&description[..description.floor_char_boundary(LEAD_BYTES)]);
         let field = Field { name, parent: trail[parent].0, holder, lead, depth, schema };
-        let is_another_systems = |resource| is_plain_and_nested && self.api.declares_references && self.api.has_short_name(resource);
+        let is_another_systems = |resource| {
+            is_plain_and_nested && self.api.declares_references && self.api.has_short_name(resource)
+        };
         field.target(self.nouns, tool.node).filter(|&(resource, _)| !is_another_systems(resource))
     }
 }
@@ -187,4 +222,3 @@ fn spell(trail: &[(&str, usize)], step: usize) -> String {
     names.reverse();
     names.join(".")
 }
-

@@ -93,10 +93,10 @@ impl<'a> Nouns<'a> {
     }
 
     pub(super) fn has(&self, noun: &[String]) -> bool {
-self.by_noun.contains_key(&noun_key(noun))
-}
+        self.by_noun.contains_key(&noun_key(noun))
+    }
 
-/// The resource that `noun` means, unless none fits or two fit equally well.
+    /// The resource that `noun` means, unless none fits or two fit equally well.
     pub(super) fn resolve(&self, noun: &[String], from: &Viewpoint<'_>) -> Option<usize> {
         let entries = self.by_noun.get(&noun_key(noun))?;
         let context = LazyCell::new(|| {

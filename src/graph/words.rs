@@ -6,7 +6,8 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
         let ends = |&(at, c): &(usize, char)| !c.is_alphanumeric() || is_hump(rest.as_bytes(), at);
- let (word, after) = rest.split_at(rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at));
+        let (word, after) =
+            rest.split_at(rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at));
         rest = after;
         (!word.is_empty()).then_some(word)
     })

@@ -35,7 +35,7 @@ pub(crate) fn page(compiled: &Compiled, service: &Service, operation: &Operation
     parameters.add_optional(room, 8);
     parameters.add_sources(room, &needs, 1);
     room.append(&mut route, &route_line(service, operation));
-        if let Some(requirements) = operation.requirements() {
+    if let Some(requirements) = operation.requirements() {
         room.append(&mut route, &format!("\nRequires {}", prose(&requirements.to_string(), 160)));
     }
     parameters.add_fields(room, 4);

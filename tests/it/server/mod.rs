@@ -1,6 +1,7 @@
 //! `mcpgen serve`, as a client and an operator see it.
 
 mod http;
+mod modes;
 mod stdio;
 
 use std::io::{BufRead, BufReader, Lines, Write};
