@@ -12,7 +12,7 @@ use crate::{Detail, Error};
 
 /// Find the tools for a task, and those to call before them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mcpgen search \"give a customer their money back\" specs/")]
+#[command(after_help = "Example:\n  mcpgen search \"refund an order\" specs/")]
 pub(super) struct Args {
     /// What you want done, in plain words
     query: String,

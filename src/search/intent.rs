@@ -25,7 +25,7 @@ const VERBS: [(Intent, &str, &str); 4] = [
     (
         Intent::Create,
         "create,add,make,new,set up,spin up,provision,define,write,insert,issue a,issue an,file a,file an",
-        "grant,give,open,register,start,begin,launch,post,publish,submit,upload,generate,\
+        "grant,open,register,start,begin,launch,post,publish,submit,upload,generate,\
          raise,schedule,book,place,append,put,save,store,invite,attach,reserve,record a,log a",
     ),
     (
