@@ -19,6 +19,8 @@ mod stored;
 mod text;
 mod tool;
 pub mod typed;
+#[cfg(any(feature = "compiler", feature = "runtime"))]
+mod view;
 
 // From tools to calls.
 #[cfg(feature = "runtime")]
@@ -60,11 +62,17 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod diff;
 #[cfg(feature = "cli")]
+mod identity;
+#[cfg(feature = "cli")]
 mod install;
+#[cfg(feature = "cli")]
+mod mock;
 #[cfg(all(test, feature = "compiler"))]
 mod testing;
 #[cfg(feature = "cli")]
 mod upstream;
+#[cfg(feature = "cli")]
+mod verify;
 
 pub use compiled::Compiled;
 #[cfg(feature = "compiler")]

@@ -9,6 +9,7 @@ mod graph;
 mod install;
 mod list;
 mod map;
+mod mock;
 mod new;
 mod print;
 mod scan;
@@ -17,6 +18,7 @@ mod serve;
 mod show;
 mod source;
 mod validate;
+mod verify;
 mod watch;
 
 use std::process::ExitCode;
@@ -48,6 +50,8 @@ enum Command {
     Install(install::Args),
     Map(map::Args),
     Diff(diff::Args),
+    Mock(mock::Args),
+    Verify(verify::Args),
     /// Print the script that completes commands and flags in a shell
     #[command(
         after_help = "Example:\n  mcpgen completions bash > ~/.local/share/bash-completion/completions/mcpgen"
@@ -74,6 +78,8 @@ pub fn main() -> ExitCode {
         Command::Install(args) => install::run(args),
         Command::Map(args) => map::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Mock(args) => mock::run(args),
+        Command::Verify(args) => verify::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcpgen", &mut script);

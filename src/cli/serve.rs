@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use super::mock;
 use super::source::Source;
 use super::watch::Watch;
 use crate::runtime::Runtime;
@@ -16,6 +17,9 @@ pub(super) struct Args {
     /// Reload the tools when a spec or the config changes, and tell the client
     #[arg(long)]
     watch: bool,
+    /// Call a mock of the API, which needs no account
+    #[arg(long, conflicts_with_all = ["base_url", "credential_header", "watch"])]
+    mock: bool,
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
@@ -23,21 +27,32 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let compiled = Arc::new(args.source.load(Detail::Requests)?);
+    if args.mock {
+        args.serving.run(mock::behind(args.source.load(Detail::Examples)?)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let detail = if args.serving.apps { Detail::Responses } else { Detail::Requests };
+    let compiled = Arc::new(args.source.load(detail)?);
     let server = args.serving.server(Runtime::builder(Arc::clone(&compiled)))?.reloads(args.watch);
     if args.watch {
         let (mut watch, server) = (Watch::default(), server.clone());
         watch.add(&compiled);
-        std::thread::spawn(move || keep_current(&server, &args.source, watch, compiled));
+        std::thread::spawn(move || keep_current(&server, &args.source, detail, watch, compiled));
     }
     args.serving.serve(&server)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn keep_current(server: &Server, source: &Source, mut watch: Watch, mut served: Arc<Compiled>) {
+fn keep_current(
+    server: &Server,
+    source: &Source,
+    detail: Detail,
+    mut watch: Watch,
+    mut served: Arc<Compiled>,
+) {
     loop {
         watch.wait();
-        let compiled = source.compile(Detail::Requests).inspect(|compiled| watch.add(compiled));
+        let compiled = source.compile(detail).inspect(|compiled| watch.add(compiled));
         let outcome = compiled.and_then(Compiled::ok).map(Arc::new).and_then(|compiled| {
             if compiled.services() != served.services() {
                 server.reload(Arc::clone(&compiled))?;

@@ -1,6 +1,6 @@
 //! The built-in outputs.
 
-use super::{Emitter, graph, json, registry, report, rust, skills};
+use super::{Emitter, graph, html, json, registry, report, rust, skills};
 
 /// What every run writes.
 pub(crate) const ALWAYS: [&dyn Emitter; 3] =
@@ -17,6 +17,8 @@ pub enum Format {
     Rust,
     /// Skill pages for agents
     Skills,
+    /// `report.html`, a page to explore the tools and the graph
+    Html,
 }
 
 impl Format {
@@ -27,6 +29,7 @@ impl Format {
             Self::Json => &json::Json,
             Self::Rust => &rust::Rust::Folder,
             Self::Skills => &skills::Skills,
+            Self::Html => &html::Html,
         }
     }
 }

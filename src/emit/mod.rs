@@ -6,6 +6,8 @@ mod formats;
 #[cfg(feature = "compiler")]
 pub(crate) mod graph;
 #[cfg(feature = "compiler")]
+mod html;
+#[cfg(feature = "compiler")]
 pub(crate) mod json;
 pub(crate) mod markdown;
 #[cfg(feature = "compiler")]

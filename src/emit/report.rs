@@ -8,6 +8,7 @@ use super::markdown::{code, escape, prose};
 use super::{Emitter, Files};
 use crate::discovery::cost::Costs;
 use crate::ir::{FORMAT_VERSION, Operation, Service, Variable};
+use crate::view::View;
 use crate::{Compiled, Diagnostic};
 
 /// The diagnostics that `report.md` shows.
@@ -68,6 +69,9 @@ struct ToolFacts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     route: Option<String>,
     title: &'a str,
+    /// How `serve --apps` shows its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view: Option<&'static str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     deprecated: bool,
 }
@@ -106,7 +110,8 @@ impl Totals {
 
 impl<'a> ServiceFacts<'a> {
     fn of(service: &'a Service) -> Self {
-        let mut tools: Vec<_> = service.operations.iter().map(ToolFacts::of).collect();
+        let mut tools: Vec<_> =
+            service.operations.iter().map(|tool| ToolFacts::of(service, tool)).collect();
         tools.sort_unstable_by_key(|tool| (tool.group, tool.name));
         Self {
             name: &service.name,
@@ -127,12 +132,13 @@ pub(crate) fn catalog(service: &Service) -> String {
 }
 
 impl<'a> ToolFacts<'a> {
-    fn of(operation: &'a Operation) -> Self {
+    fn of(service: &'a Service, operation: &'a Operation) -> Self {
         Self {
             name: &operation.name,
             group: &operation.group,
             route: (!operation.method.is_empty()).then(|| operation.route()),
             title: &operation.title,
+            view: View::of(&service.schemas, operation).map(|view| view.name()),
             deprecated: operation.deprecated,
         }
     }
@@ -190,12 +196,13 @@ impl fmt::Display for ServiceFacts<'_> {
             let secret = if *secret { "yes" } else { "no" };
             writeln!(f, "| {} | {purpose} | {secret} |", code_cell(name))?;
         }
-        writeln!(f, "\n| Group | Tool | Route | Title |\n|---|---|---|---|")?;
+        writeln!(f, "\n| Group | Tool | Route | Title | View |\n|---|---|---|---|---|")?;
         for tool in &self.tools {
             let route = tool.route.as_deref().map(code_cell).unwrap_or_default();
+            let view = tool.view.unwrap_or_default();
             let mark = if tool.deprecated { " (deprecated)" } else { "" };
             let (group, title) = (escape(tool.group), escape(tool.title));
-            writeln!(f, "| {group} | `{}` | {route} | {title}{mark} |", tool.name)?;
+            writeln!(f, "| {group} | `{}` | {route} | {title}{mark} | {view} |", tool.name)?;
         }
         Ok(())
     }

@@ -25,6 +25,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use serde::Serialize;
 
+#[cfg(feature = "compiler")]
+pub(crate) use self::json::Document;
 #[cfg(feature = "cli")]
 pub(crate) use self::order::Step;
 use crate::ir::{Argument, Service};

@@ -29,6 +29,7 @@ pub(super) struct Settings {
     pub(super) headers: Vec<(String, String)>,
     pub(super) anonymous: bool,
     pub(super) per_caller: bool,
+    pub(super) views: bool,
     pub(super) timeout: Duration,
     pub(super) retries: u32,
     pub(super) retry_delay: Duration,
@@ -53,6 +54,7 @@ impl Builder {
             headers: Vec::new(),
             anonymous: false,
             per_caller: false,
+            views: false,
             timeout: Duration::from_secs(30),
             retries: 3,
             retry_delay: Duration::from_secs(1),
@@ -89,6 +91,13 @@ impl Builder {
     /// Whether every call must bring [its caller's credential](Call::with_credential).
     pub fn per_caller_credentials(mut self, per_caller: bool) -> Self {
         self.settings.per_caller = per_caller;
+        self
+    }
+
+    /// Whether each result says how an MCP App should show it.
+    #[cfg(feature = "server")]
+    pub(crate) fn views(mut self, views: bool) -> Self {
+        self.settings.views = views;
         self
     }
 

@@ -181,5 +181,5 @@ fn bounded(target: Target<'_>, result: ToolResult, select: Option<&Selection>) -
     let notes = (!notes.is_empty()).then(|| Content::Text(Value::from(notes).to_string()));
     let content =
         (!text.is_empty()).then_some(Content::Text(text)).into_iter().chain(others).chain(notes);
-    ToolResult { content: content.collect(), structured_content, is_error: false }
+    ToolResult { structured_content, ..ToolResult::new(content.collect()) }
 }

@@ -26,6 +26,7 @@ mod reply;
 mod request;
 mod result;
 mod transport;
+mod view;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -47,6 +48,7 @@ pub(crate) use self::environment::Environment;
 use self::transport::Exchange;
 #[cfg(feature = "cli")]
 pub(crate) use self::transport::choose_cryptography;
+pub(crate) use self::view::Display;
 use crate::ir::{Map, Operation, Service};
 use crate::{Compiled, Error, text};
 
@@ -147,7 +149,10 @@ impl Runtime {
         }
         let first = target.send(call).await?.error_for_status()?;
         let pages = pages::follow(target, first, wishes.max_pages).await;
-        Ok(render::result(target, pages, wishes.select.as_ref()))
+        let display = target.settings.views.then(|| {
+            Box::new(Display::of(target, &pages, wishes.max_pages, wishes.select.is_some()))
+        });
+        Ok(ToolResult { display, ..render::result(target, pages, wishes.select.as_ref()) })
     }
 
     /// Makes one request, with its retries, and gives the whole reply, whatever its status.
@@ -176,6 +181,12 @@ impl Runtime {
         let (target, mut given) = (self.target(&call.tool)?, call.arguments.clone());
         arguments::take_wishes(target.operation, &mut given)?;
         Ok(Checked::new(&target.service.schemas, target.operation, &mut given)?.values.into_owned())
+    }
+
+    /// Whether results say how an MCP App should show them.
+    #[cfg(feature = "server")]
+    pub(crate) fn has_views(&self) -> bool {
+        self.0.settings.views
     }
 
     /// The error for a name that is no tool's, with the nearest that is.

@@ -18,6 +18,8 @@ pub struct ToolResult {
     pub structured_content: Option<Value>,
     /// Whether the call failed.
     pub is_error: bool,
+    #[serde(skip)]
+    pub(crate) display: Option<Box<super::Display>>,
 }
 
 /// One block of a result.

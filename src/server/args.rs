@@ -53,6 +53,9 @@ pub struct ServeArgs {
     /// In search mode, list one call for reads and one for writes, to approve apart
     #[arg(long)]
     split_calls: bool,
+    /// Show results as tables and detail views, in clients that have MCP Apps
+    #[arg(long)]
+    pub(crate) apps: bool,
     /// Serve Streamable HTTP in place of stdio; a port alone is on loopback
     #[arg(long, value_name = "ADDR")]
     http: Option<String>,
@@ -107,7 +110,7 @@ impl ServeArgs {
 
     /// The first half of [`run`](Self::run). It fails if a service lacks its credentials.
     pub fn server(&self, builder: Builder) -> Result<Server, Error> {
-        let mut builder = self.api.apply(builder)?;
+        let mut builder = self.api.apply(builder)?.views(self.apps);
         if self.credential_header.is_some() {
             builder = builder.per_caller_credentials(true);
         }

@@ -15,7 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
 use super::http::CallerCredential;
-use super::{Server, guides, resources};
+use super::{Server, apps, guides, resources};
 use crate::runtime::{Call, Content, ToolResult, random};
 
 pub(super) struct Handler(pub(super) Server);
@@ -56,6 +56,7 @@ impl ServerHandler for Handler {
         if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
             call = call.with_credential(secret);
         }
+        let asked = offer.runtime.has_views().then(|| call.clone());
         let Some(running) = offer.catalog(&self.0.options).call(call) else {
             return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
         };
@@ -67,9 +68,14 @@ impl ServerHandler for Handler {
         let started = Instant::now();
         let result = context.ct.run_until_cancelled(running).instrument(span.clone()).await;
         span.in_scope(|| log(result.as_ref(), started));
-        let result =
+        let mut result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
-        Ok(to_mcp(result).into())
+        let meta = result
+            .display
+            .take()
+            .zip(asked)
+            .map(|(display, call)| apps::meta(*display, call, &offer.runtime));
+        Ok(to_mcp(result).with_meta(meta).into())
     }
 
     async fn list_resources(
@@ -77,7 +83,9 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(resources::list(self.0.offer().runtime.compiled())))
+        let runtime = &self.0.offer().runtime;
+        let all = resources::list(runtime.compiled()).into_iter().chain(apps::resource(runtime));
+        Ok(ListResourcesResult::with_all_items(all.collect()))
     }
 
     async fn list_resource_templates(
@@ -93,7 +101,9 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let contents = resources::read(self.0.offer().runtime.compiled(), &request.uri);
+        let runtime = &self.0.offer().runtime;
+        let contents = apps::read(&request.uri, runtime)
+            .or_else(|| resources::read(runtime.compiled(), &request.uri));
         let missing =
             || ErrorData::resource_not_found(format!("there is no resource {}", request.uri), None);
         Ok(ReadResourceResult::new(vec![contents.ok_or_else(missing)?]).into())

@@ -3,6 +3,7 @@
 //! A program with the flags of `mcpgen serve` needs only [`ServeArgs`]. [`Server`] is for one
 //! that has its own async runtime, logging and signals.
 
+mod apps;
 mod args;
 mod guides;
 mod handler;
@@ -158,7 +159,7 @@ impl Offer {
     }
 
     fn tools(&self, options: &Options) -> &[Tool] {
-        self.tools.get_or_init(|| self.catalog(options).tools())
+        self.tools.get_or_init(|| apps::link(self.catalog(options).tools(), &self.runtime))
     }
 
     fn tool_count(&self) -> usize {

@@ -6,6 +6,7 @@ mod graph;
 mod install;
 mod loading;
 mod lowering;
+mod mock;
 mod output;
 mod properties;
 mod runtime;
@@ -17,3 +18,5 @@ mod skills;
 mod support;
 #[cfg(unix)]
 mod upstream;
+mod verify;
+mod views;

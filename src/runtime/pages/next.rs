@@ -16,6 +16,8 @@ pub(in crate::runtime) struct Next {
     pub(in crate::runtime) call: Option<Call>,
     /// A sentence, with a space before it, that gives the arguments for the page. It may be empty.
     pub(super) hint: String,
+    /// What the page changes in the arguments. It is empty if only a link can say.
+    pub(in crate::runtime) changes: Arguments,
     /// Whether the API says that there is more, or we only suppose so.
     pub(super) is_certain: bool,
 }
@@ -79,10 +81,11 @@ impl<'a> Search<'a> {
 
     fn by_link(&self, target: &str) -> Option<Next> {
         let link = self.reply.url.join(target).ok().filter(|link| *link != self.reply.url)?;
-        let hint = self.arguments_of(&link).map(|changed| hint(&changed)).unwrap_or_default();
+        let changes = self.arguments_of(&link);
+        let hint = changes.as_ref().map(hint).unwrap_or_default();
         let is_own = link.origin() == self.reply.asked.origin();
         let call = is_own.then(|| Call { link: Some(link), ..self.reply.call.clone() });
-        Some(Next { call, hint, is_certain: true })
+        Some(Next { call, hint, changes: changes.unwrap_or_default(), is_certain: true })
     }
 
     /// What a link changes in the arguments, if arguments can say it all.
@@ -200,8 +203,8 @@ impl<'a> Search<'a> {
             Some(typed(argument, value)).filter(|new| self.given(Some(argument)) != Some(new))?;
         let changed = Arguments::from_iter([(argument.key.clone(), value)]);
         let (hint, mut call) = (hint(&changed), self.reply.call.clone());
-        call.arguments.extend(changed);
-        Some(Next { call: Some(call), hint, is_certain })
+        call.arguments.extend(changed.clone());
+        Some(Next { call: Some(call), hint, changes: changed, is_certain })
     }
 
     /// Whether the page has fewer items than were asked for.

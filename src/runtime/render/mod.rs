@@ -41,7 +41,7 @@ pub(super) fn result(target: Target<'_>, pages: Pages, select: Option<&Selection
         None => bytes_of(reply),
     }];
     content.extend((!notes.is_empty()).then(|| Content::Text(Value::from(notes).to_string())));
-    ToolResult { content, structured_content, is_error: false }
+    ToolResult { structured_content, ..ToolResult::new(content) }
 }
 
 /// Applies `_select` and the budget. The call has had its effect, so neither may fail it.

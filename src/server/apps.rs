@@ -1,0 +1,58 @@
+//! `--apps`: the MCP App that shows results. `ui/src/app` is its source.
+
+use rmcp::model::{MetaObject, Resource, ResourceContents, Tool};
+use serde_json::{Value, json};
+
+use crate::runtime::{Arguments, Call, Display, Runtime};
+use crate::view::View;
+
+const URI: &str = "ui://mcpgen/view.html";
+const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
+const PAGE: &str = include_str!("apps/app.bundle.html");
+
+/// Where a tool that calls others, such as `call_tool`, takes their arguments.
+const INNER_ARGUMENTS: &str = "arguments";
+
+/// The App as a resource, if it is served.
+pub(super) fn resource(runtime: &Runtime) -> Option<Resource> {
+    runtime.has_views().then(|| Resource::new(URI, "view").with_mime_type(MEDIA_TYPE))
+}
+
+pub(super) fn read(uri: &str, runtime: &Runtime) -> Option<ResourceContents> {
+    let page = || ResourceContents::text(PAGE, URI).with_mime_type(MEDIA_TYPE);
+    (runtime.has_views() && uri == URI).then(page)
+}
+
+/// Links to the App each tool that has a view, or that calls tools which may have one.
+pub(super) fn link(mut tools: Vec<Tool>, runtime: &Runtime) -> Vec<Tool> {
+    let has_view = |tool: &Tool| match runtime.tool(&tool.name) {
+        Some((service, operation)) => View::of(&service.schemas, operation).is_some(),
+        None => tool
+            .input_schema
+            .get("properties")
+            .is_some_and(|all| all.get(INNER_ARGUMENTS).is_some()),
+    };
+    for tool in tools.iter_mut().filter(|tool| runtime.has_views() && has_view(tool)) {
+        tool.meta.get_or_insert_default().0.insert("ui".into(), json!({ "resourceUri": URI }));
+    }
+    tools
+}
+
+/// The `_meta` of the result of `call`, as the client made it.
+pub(super) fn meta(mut display: Display, call: Call, runtime: &Runtime) -> MetaObject {
+    let next = display.next.take().map(|changes| {
+        let mut arguments = Value::from(call.arguments);
+        let own = if runtime.has_tool(&call.tool) {
+            &mut arguments
+        } else {
+            &mut arguments[INNER_ARGUMENTS]
+        };
+        // Some clients send an object as its text.
+        let old = own.as_object().cloned().or_else(|| serde_json::from_str(own.as_str()?).ok());
+        *own = old.unwrap_or_default().into_iter().chain(changes).collect();
+        json!({ "name": call.tool, "arguments": arguments })
+    });
+    let mut view = json!(display);
+    view["next"] = next.into();
+    MetaObject(Arguments::from_iter([("mcpgen/view".into(), view)]))
+}

@@ -1,0 +1,108 @@
+//! `--emit html`, and `serve --apps --mock`. The tests in `ui/` show both pages in a browser.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::mock::ZOO;
+use crate::support::Project;
+
+/// The results of these requests, made one after another of `mcpgen serve --mock`.
+fn session<const N: usize>(
+    project: &Project,
+    flags: &[&str],
+    requests: [(&str, Value); N],
+) -> [Value; N] {
+    let mut command = project.command();
+    command.args(["serve", "--mock"]).args(flags).stderr(Stdio::null());
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut ask = |(method, params): (&str, Value)| {
+        writeln!(
+            input,
+            "{}",
+            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        )
+        .unwrap();
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask((
+        "initialize",
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
+    ));
+    let results = requests.map(ask);
+    drop(input);
+    child.wait().unwrap();
+    results
+}
+
+fn call(name: &str, arguments: Value) -> (&'static str, Value) {
+    ("tools/call", json!({"name": name, "arguments": arguments}))
+}
+
+#[test]
+fn a_mock_needs_no_credentials_and_keeps_services_apart() {
+    let spec = |word| {
+        crate::support::spec(&format!(
+            "
+security: [{{key: []}}]
+components: {{securitySchemes: {{key: {{type: http, scheme: bearer}}}}}}
+paths:
+  /me: {{get: {{operationId: me, responses: {{200: {{description: ok, content: {{text/plain: {{example: {word}}}}}}}}}}}}}"
+        ))
+    };
+    let project = Project::new();
+    project.file("specs/cats.yaml", spec("miaow")).file("specs/dogs.yaml", spec("woof"));
+    let results = session(&project, &[], [call("dogs_me", json!({})), call("cats_me", json!({}))]);
+    assert!(results[0].get("_meta").is_none());
+    assert_eq!(results.map(|mut result| result["content"][0]["text"].take()), ["woof", "miaow"]);
+}
+
+#[test]
+fn tools_with_a_view_link_to_the_app() {
+    let uri = "ui://mcpgen/view.html";
+    let requests = [("tools/list", json!({})), ("resources/read", json!({"uri": uri}))];
+    let [list, page] = session(&Project::with_spec(ZOO), &["--apps"], requests);
+    let without = list["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|tool| tool["_meta"]["ui"]["resourceUri"] != uri);
+    assert_eq!(
+        without.map(|tool| &tool["name"]).collect::<Vec<_>>(),
+        ["demo_delete_pen", "demo_delete_animal"]
+    );
+    assert_eq!(page["contents"][0]["mimeType"], "text/html;profile=mcp-app");
+}
+
+#[test]
+fn a_result_gives_its_columns_and_the_call_for_its_next_page() {
+    let through_search =
+        |arguments| call("call_tool", json!({"name": "demo_list_animals", "arguments": arguments}));
+    let first = through_search(json!({"pen_id": 1, "limit": 2}));
+    let second = through_search(json!({"pen_id": 1, "limit": 2, "cursor": "2"}));
+    let results =
+        session(&Project::with_spec(ZOO), &["--apps", "--mode", "search"], [first, second.clone()]);
+    let [view, last] = results.map(|mut result| result["_meta"]["mcpgen/view"].take());
+    assert_eq!((&view["list"], &view["fields"][1]["key"]), (&json!(["data"]), &json!("name")));
+    assert_eq!((&view["next"], &last["next"]), (&second.1, &Value::Null));
+}
+
+#[test]
+fn the_page_holds_a_specs_markup_as_data() {
+    let project = Project::with_spec(&ZOO.replace("title: Zoo", "title: '</script>'"));
+    project.run(&["generate", "--emit", "html"]).ok();
+    let page = project.read("generated/report.html");
+    let data = page.split_once(r#"id="report">"#).unwrap().1.split_once('<').unwrap().0;
+    let data: Value = serde_json::from_str(data).unwrap();
+    assert_eq!(data["services"][0]["title"], "</script>");
+    let views: Value =
+        data["tools"].as_array().unwrap().iter().map(|tool| tool["view"].clone()).collect();
+    assert_eq!(
+        views,
+        json!(["table", "detail", "detail", "detail", null, "table", "detail", null])
+    );
+}
