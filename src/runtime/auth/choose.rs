@@ -46,7 +46,7 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
         let open = schemes.iter().position(|needed| !is_set(needed));
         let (_, scheme, _) =
             schemes.remove(open.or_else(|| schemes.iter().position(|n| fits(n.1)))?);
-        (fits(scheme) && schemes.iter().all(is_set)).then(|| Choice {
+        (fits(scheme) && schemes.iter().all(is_set)).then_some(Choice {
             from_environment: schemes,
             from_caller: Some(scheme),
             lacking: false,
