@@ -138,7 +138,7 @@ async fn structured_content_is_given_where_there_is_an_output_schema() {
     let replies = "responses: {200: {description: ok, content: {application/json: {schema: {type: object}}}}}";
     let compiler = Compiler::new().text("demo.yaml", spec(&operation("GET /a", replies)));
     let compiled =
-        compiler.config(Config::read(&project.path("mcpgen.toml")).unwrap()).compile().unwrap();
+        compiler.config(Config::read(project.path("mcpgen.toml")).unwrap()).compile().unwrap();
     let api = Stub::new([ok("[1]")]);
     let result = call(Runtime::builder(compiled).base_url(&api.url), json!({})).await;
     assert_eq!(result.structured_content, Some(json!({"result": [1]})));
