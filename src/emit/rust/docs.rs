@@ -1,8 +1,8 @@
 //! Turns a spec's text into doc comments that rustdoc shows and never runs.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use syn::Attribute;
 
+use super::syntax::doc;
 use crate::ir::Operation;
 use crate::text::{first_sentence, shorten};
 
@@ -10,20 +10,20 @@ const SUMMARY_BYTES: usize = 140;
 const DESCRIPTION_BYTES: usize = 300;
 
 /// The first sentence of a text, or nothing if it has none.
-pub(super) fn summary(text: &str) -> TokenStream {
+pub(super) fn summary(text: &str) -> Option<Attribute> {
     let line = line(first_sentence(text.trim_start()), SUMMARY_BYTES);
-    if line.is_empty() { TokenStream::new() } else { quote!(#[doc = #line]) }
+    (!line.is_empty()).then(|| doc(&line))
 }
 
 /// A tool's title, the start of its description, and its route.
-pub(super) fn of_tool(operation: &Operation) -> TokenStream {
+pub(super) fn of_tool(operation: &Operation) -> Vec<Attribute> {
     let title = line(&operation.title, SUMMARY_BYTES);
     let is_news = |text: &&str| text.trim_end_matches('.') != operation.title.trim_end_matches('.');
     let description = operation.description.split("\n\n").find(is_news).unwrap_or_default();
     let route = line(&format!("`{}`", operation.route()), usize::MAX);
     let paragraphs =
         [title, line(description, DESCRIPTION_BYTES)].into_iter().filter(|text| !text.is_empty());
-    quote!(#(#[doc = #paragraphs] #[doc = ""])* #[doc = #route])
+    paragraphs.flat_map(|text| [doc(&text), doc("")]).chain([doc(&route)]).collect()
 }
 
 /// One line of Markdown with no markup but code spans. A single line with no fence holds no test.
@@ -98,8 +98,8 @@ mod tests {
             ("See [the guide](https://example.com).", " See the guide."),
             ("# a\rb\u{202e}c", r" \# a b c"),
         ];
-        for (text, doc) in cases {
-            assert_eq!(line(text, 100), doc);
+        for (text, wanted) in cases {
+            assert_eq!(line(text, 100), wanted);
         }
     }
 }

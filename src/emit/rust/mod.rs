@@ -1,7 +1,7 @@
 //! Rust modules: an argument struct per tool, the types that it reaches, and a table of the tools.
 //!
-//! `plan` and `unions` choose the types, `layout` boxes them, `names` names them, and `items` and
-//! `module` spell them. Only the spelling is costly, so it is put off until a file is written.
+//! `plan` and `unions` choose the types, `layout` boxes them, `names` names them, and `items`,
+//! `structs` and `module` spell them. Only that is costly, so it waits until a file is written.
 
 mod docs;
 mod idents;
@@ -11,11 +11,13 @@ mod model;
 mod module;
 mod names;
 mod plan;
+mod structs;
+mod syntax;
 mod unions;
 
 use std::sync::Arc;
 
-use quote::quote;
+use syn::parse_quote;
 
 use self::module::{Module, render};
 use super::{Emitter, Files};
@@ -80,7 +82,7 @@ impl Rust {
         for service in compiled.services().iter().filter(|service| self.code(service).is_some()) {
             let (doc, name) = (docs::summary(&service.title), idents::ident(&stem(&service.name)));
             // A program uses few of the types, and their names and sizes are the spec's doing.
-            items.push(quote! {
+            items.push(parse_quote! {
                 #doc
                 #[rustfmt::skip]
                 #[allow(dead_code, missing_docs, unreachable_pub, unused_imports, rustdoc::bare_urls)]
@@ -92,14 +94,14 @@ impl Rust {
         }
         let linked = compiled.services().iter().filter(|service| self.is_linked(service));
         let paths: Vec<_> = linked.map(|service| stem(&service.name) + ".json").collect();
-        items.extend((!paths.is_empty()).then(|| quote! {
+        items.extend((!paths.is_empty()).then(|| parse_quote! {
             #[doc = " The tools, ready to serve or to call."]
             #[rustfmt::skip]
             #[allow(dead_code, unreachable_pub)]
             pub static API: ::mcpgen::typed::Api = ::mcpgen::typed::Api::new(&[#(include_str!(#paths)),*]);
         }));
         items.extend(self.needs_support(compiled).then(|| {
-            quote! {
+            parse_quote! {
                 #[rustfmt::skip]
                 #[allow(dead_code, unreachable_pub)]
                 pub mod support;

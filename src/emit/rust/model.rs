@@ -145,6 +145,20 @@ impl Ty {
         }
     }
 
+    /// The kind of value, as a part of a name.
+    pub(super) fn word(&self) -> &'static str {
+        match self {
+            Self::Bool => "Bool",
+            Self::Integer | Self::Unsigned => "Integer",
+            Self::Number => "Number",
+            Self::String => "String",
+            Self::Base64 | Self::Bytes => "Bytes",
+            Self::List(_) => "List",
+            Self::Map(_) => "Map",
+            _ => "Any",
+        }
+    }
+
     pub(super) fn def(&self) -> Option<DefId> {
         match self {
             Self::Named(id) => Some(*id),
@@ -154,6 +168,15 @@ impl Ty {
 }
 
 impl Shape<'_> {
+    /// The variants of a union of scalars, which means the same wherever it stands.
+    pub(super) fn scalars(&self) -> Option<&[Ty]> {
+        let is_scalar = |ty: &Ty| !matches!(ty, Ty::Named(_) | Ty::List(_) | Ty::Map(_));
+        match self {
+            Self::Untagged(variants) if variants.iter().all(is_scalar) => Some(variants),
+            _ => None,
+        }
+    }
+
     /// The types of the fields or the variants, or the one that an alias stands for.
     pub(super) fn members_mut(&mut self) -> Vec<&mut Ty> {
         match self {

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::parse_quote;
 
 use super::idents::{Scope, ident, snake};
 use super::items::Items;
@@ -62,7 +63,7 @@ impl<'a> Module<'a> {
             planner.group = groups.len();
             let tools = operations.into_iter().map(|operation| Tool {
                 operation,
-                arguments: planner.arguments(operation, &id_arguments(graph, operation)),
+                arguments: planner.arguments(operation, &id_arguments(graph, service, operation)),
                 method: methods
                     .take(snake(operation.name.strip_prefix(prefix).unwrap_or(&operation.name))),
             });
@@ -95,7 +96,7 @@ impl<'a> Module<'a> {
 
     pub(super) fn main(&self) -> String {
         let paths = self.parts().map(|(_, path)| path);
-        let includes = self.is_split().then(|| quote!(#(include!(#paths);)*));
+        let includes = self.is_split().then(|| parse_quote!(#(include!(#paths);)*));
         let inline =
             self.groups.iter().filter(|_| !self.is_split()).flat_map(|group| self.group(group));
         let head = [self.imports(), self.table()].into_iter().chain(self.client());
@@ -110,7 +111,7 @@ impl<'a> Module<'a> {
         Items { defs: &self.defs, is_linked: self.is_linked }
     }
 
-    fn imports(&self) -> TokenStream {
+    fn imports(&self) -> syn::File {
         let others = if self.is_linked {
             quote! {
                 use mcpgen::typed::serde::{Deserialize, Serialize};
@@ -128,32 +129,32 @@ impl<'a> Module<'a> {
                 use mcpgen::runtime;
             )
         });
-        quote!(use std::collections::BTreeMap; #runtime #others)
+        parse_quote!(use std::collections::BTreeMap; #runtime #others)
     }
 
-    fn table(&self) -> TokenStream {
+    fn table(&self) -> syn::File {
         let rows = self.groups.iter().flat_map(|group| &group.tools).map(|tool| {
             let (arguments, Operation { method, path, .. }) =
                 (ident(&self.defs[tool.arguments].name), tool.operation);
             quote!(support::ToolInfo::of::<#arguments>(#method, #path))
         });
-        quote! {
+        parse_quote! {
             #[doc = " Every tool of this service."]
             pub static TOOLS: &[support::ToolInfo] = &[#(#rows),*];
         }
     }
 
-    fn client(&self) -> Vec<TokenStream> {
+    fn client(&self) -> Vec<syn::File> {
         if self.code != RustCode::Client {
             return Vec::new();
         }
         let path = format!("{}.json", self.stem);
-        let definition = quote! {
+        let definition = parse_quote! {
             #[doc = " Calls this service, with a method per tool."]
             #[derive(Clone, Debug)]
             pub struct Client(pub support::Client);
         };
-        let methods = quote! {
+        let methods = parse_quote! {
             impl Client {
                 #[doc = " A client with the address and the credentials that the environment gives."]
                 pub fn new() -> Result<Self, mcpgen::Error> {
@@ -173,10 +174,10 @@ impl<'a> Module<'a> {
         vec![definition, methods]
     }
 
-    fn group(&self, group: &Group<'_>) -> impl Iterator<Item = TokenStream> {
+    fn group(&self, group: &Group<'_>) -> impl Iterator<Item = syn::File> {
         let methods = (self.code == RustCode::Client).then(|| {
             let methods = group.tools.iter().filter_map(|tool| self.method(tool));
-            quote!(impl Client { #(#methods)* })
+            parse_quote!(impl Client { #(#methods)* })
         });
         methods.into_iter().chain(group.defs.iter().flat_map(|id| self.items().of(&self.defs[*id])))
     }
@@ -196,11 +197,21 @@ impl<'a> Module<'a> {
 }
 
 /// The keys of the arguments that take an id, each with the name of its resource.
-fn id_arguments<'a>(graph: &'a Graph, operation: &Operation) -> Vec<(&'a str, &'a str)> {
+fn id_arguments<'a>(
+    graph: &'a Graph,
+    service: &Service,
+    operation: &Operation,
+) -> Vec<(&'a str, &'a str)> {
+    let takes_a_name = |key: &str| {
+        let found = operation.argument(key).map(|found| service.schemas.resolve(&found.schema));
+        let text = found.map(|found| found.description.to_lowercase()).unwrap_or_default();
+        ["name", "login", "slug"].iter().any(|word| text.contains(word))
+    };
     // `issue_number` finds an issue too, but is not what its `id` holds.
     let is_id = |key: &str, resource: &str| {
-        let key = snake(key);
-        key == resource || matches!(key.rsplit('_').next(), Some("id" | "ids" | "uuid" | "sid"))
+        let words = snake(key);
+        let is_bare = words == resource && !takes_a_name(key);
+        is_bare || matches!(words.rsplit('_').next(), Some("id" | "ids" | "uuid" | "sid"))
     };
     let needs = graph.needs(&operation.name).map(|need| (need.via, need.resource.name.as_str()));
     needs.filter(|(key, resource)| is_id(key, resource)).collect()
@@ -214,13 +225,11 @@ fn shared_prefix(service: &Service) -> &str {
 }
 
 /// Formats one piece at a time, since a syntax tree is thirty times the size of its text.
-pub(super) fn render(pieces: impl IntoIterator<Item = TokenStream>) -> String {
+pub(super) fn render(pieces: impl IntoIterator<Item = syn::File>) -> String {
     let mut text = HEADER.to_owned();
     for piece in pieces {
-        let file =
-            syn::parse2(piece).expect("a spec's text enters only as identifiers and literals");
         text.push('\n');
-        text += &prettyplease::unparse(&file);
+        text += &prettyplease::unparse(&piece);
     }
     text
 }

@@ -48,9 +48,12 @@ pub(super) fn assign(defs: &mut [Def<'_>], prefix: &str) {
             Origin::Shared(name) => scope.take_any(of_shared(name, "Model")),
             Origin::Variant(name) => scope.take_any(of_shared(name, "Fields")),
             Origin::Id(resource) => scope.take_any(["Id", "Key"].map(|end| camel(resource) + end)),
-            Origin::Inline { site, title, is_reused } => {
-                scope.take_any(of_inline(site, &defs[site.owner].name, title, is_reused))
-            }
+            Origin::Inline { site, title, is_reused } => match defs[id].shape.scalars() {
+                Some(variants) => {
+                    scope.take(variants.iter().map(Ty::word).collect::<Vec<_>>().join("Or"))
+                }
+                None => scope.take_any(of_inline(site, &defs[site.owner].name, title, is_reused)),
+            },
         };
     }
 }

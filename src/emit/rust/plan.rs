@@ -21,7 +21,7 @@ pub(super) struct Planner<'a> {
     with_replies: bool,
     is_input: bool,
     shared: HashMap<SharedKey<'a>, DefId>,
-    inline: HashMap<Shape<'a>, DefId>,
+    inline: HashMap<(&'a str, Shape<'a>), DefId>,
     ids: HashMap<(&'a str, Ty), DefId>,
     /// Shared schemas wait here, so that a chain of references costs no stack.
     pending: VecDeque<(DefId, &'a Schema, Option<&'a str>)>,
@@ -178,7 +178,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Gives an inline schema its type. Those of one shape share a definition.
+    /// Gives an inline schema its type. Those of one key and shape share a definition.
     pub(super) fn place(
         &mut self,
         planned: Planned<'a>,
@@ -190,10 +190,11 @@ impl<'a> Planner<'a> {
             Planned::Spelt(ty) => return ty,
             Planned::Defined(shape) => shape,
         };
-        let Some(&id) = self.inline.get(&shape) else {
-            self.inline.insert(shape.clone(), self.defs.len());
+        let key = (if shape.scalars().is_some() { "" } else { site.key }, shape);
+        let Some(&id) = self.inline.get(&key) else {
+            self.inline.insert(key.clone(), self.defs.len());
             return Ty::Named(self.define(
-                shape,
+                key.1,
                 doc,
                 Origin::Inline { site, title, is_reused: false },
             ));

@@ -62,9 +62,14 @@ fn a_discriminated_union_is_a_tagged_enum() {
     let wanted = [
         r#"#[serde(tag = "kind")] pub enum Animal { #[serde(rename = "cat")] Cat(CatFields), #[serde(rename = "dog")] Dog(Dog),"#,
         "#[serde(untagged)] Unlisted(Value)",
-        "kind: CatKind::default()",
+        "Default, Serialize, Deserialize)] pub struct Cat { pub kind: CatKind,",
     ];
     assert_has(&awkward(""), &wanted);
+}
+
+#[test]
+fn a_union_of_scalars_is_named_after_them() {
+    assert_has(&awkward(""), &["pub size: Nullable<IntegerOrString>"]);
 }
 
 #[test]
