@@ -9,6 +9,7 @@ use url::Url;
 use super::Tree;
 use crate::cli::source::Source;
 use crate::ir::Service;
+use crate::text::snake_case;
 use crate::{Compiled, Config, Error, load};
 
 const FOLDER: &str = "specs";
@@ -22,43 +23,15 @@ struct Copy {
 
 pub(super) fn copy(source: &Source, compiled: &Compiled) -> Result<Tree, Error> {
     let config = source.config()?;
-    let text = config.path.as_deref().map(read).transpose()?.unwrap_or_default();
-    let document =
-        String::from_utf8_lossy(&text).parse().map_err(|why| Error::Usage(format!("{why}")))?;
-    let overlays = config.services.values().flat_map(|service| &service.overlays);
-    let overlays: Vec<_> = overlays.map(|path| real(path)).collect();
-    let files: Vec<_> = compiled
-        .files_used
-        .iter()
-        .map(|path| real(path))
-        .filter(|path| !overlays.contains(path))
-        .collect();
-    let folders = files.iter().filter_map(|file| file.parent()).map(Path::to_owned);
-    let root = common_folder(folders.chain(compiled.folders_read.iter().map(|path| real(path))));
-
-    let mut copy = Copy { root, tree: Tree::new(), config: document };
-    for file in &files {
-        copy.tree.extend(copy.place(file).map(PathBuf::from).zip(Some(read(file)?)));
-    }
-    copy.set_top_level(
-        if source.inputs.is_empty() { &config.inputs } else { &source.inputs },
-        &config,
-    );
+    let mut copy = Copy::of_files(&config, compiled)?;
+    let inputs = if source.inputs.is_empty() { &config.inputs } else { &source.inputs };
+    copy.set_top_level(inputs, &config);
     if let Some(services) = copy.config.get_mut("services").and_then(Item::as_table_like_mut) {
-        let absent = config
-            .services
-            .keys()
-            .filter(|key| compiled.left_alone.contains(&crate::text::snake_case(key)));
-        absent.for_each(|key| drop(services.remove(key)));
+        let is_absent = |key: &&String| compiled.left_alone.contains(&snake_case(key));
+        config.services.keys().filter(is_absent).for_each(|key| drop(services.remove(key)));
     }
     let specs = config.services.values().filter_map(|service| service.spec.as_ref());
-    let urls: Vec<_> = source
-        .inputs
-        .iter()
-        .chain(&config.inputs)
-        .chain(specs)
-        .filter_map(|path| as_url(path))
-        .collect();
+    let urls: Vec<_> = inputs.iter().chain(specs).filter_map(|path| as_url(path)).collect();
     for service in compiled.services() {
         let key = config.service(&service.name).map_or(service.name.as_str(), |(key, _)| key);
         copy.set_paths(key, &config)?;
@@ -72,6 +45,25 @@ pub(super) fn copy(source: &Source, compiled: &Compiled) -> Result<Tree, Error> 
 }
 
 impl Copy {
+    /// The specs and the files that they refer to, with the config as it is.
+    fn of_files(config: &Config, compiled: &Compiled) -> Result<Self, Error> {
+        let text = config.path.as_deref().map(read).transpose()?.unwrap_or_default();
+        let parsed = String::from_utf8_lossy(&text).parse::<DocumentMut>();
+        let document = parsed.map_err(|why| Error::Usage(why.to_string()))?;
+        let overlays = config.services.values().flat_map(|service| &service.overlays);
+        let overlays: Vec<_> = overlays.map(|path| real(path)).collect();
+        let mut files: Vec<_> = compiled.files_used.iter().map(|path| real(path)).collect();
+        files.retain(|path| !overlays.contains(path));
+        let folders = files.iter().filter_map(|file| file.parent()).map(Path::to_owned);
+        let searched = compiled.folders_read.iter().map(|path| real(path));
+        let root = common_folder(folders.chain(searched));
+        let mut copy = Self { root, tree: Tree::new(), config: document };
+        for file in &files {
+            copy.tree.extend(copy.place(file).map(PathBuf::from).zip(Some(read(file)?)));
+        }
+        Ok(copy)
+    }
+
     /// Where a local file, folder or glob is in the crate.
     fn place(&self, path: &Path) -> Option<String> {
         let whole = real(path);
@@ -99,6 +91,7 @@ impl Copy {
         ];
         self.config.retain(|key, _| !matches!(key, "inputs" | "allow_refs" | "out" | "templates"));
         self.config.extend(lists.into_iter().filter(|(_, list)| !list.is_empty()));
+        self.config.extend(config.profile.iter().map(|name| ("profile", name.as_str())));
         self.config.extend(switches.into_iter().filter(|(_, is_on)| *is_on));
         self.config.extend(
             numbers
@@ -117,7 +110,7 @@ impl Copy {
         for overlay in &own.overlays {
             let place = format!(
                 "overlays/{}/{}",
-                crate::text::snake_case(key),
+                snake_case(key),
                 overlay.file_name().unwrap_or_default().display()
             );
             self.tree.insert(PathBuf::from(&place), read(overlay)?);
