@@ -36,6 +36,7 @@ impl<'a> View<'a> {
     }
 
     /// `table` or `detail`.
+    #[cfg(feature = "compiler")]
     pub(crate) fn name(&self) -> &'static str {
         if self.list.is_some() { "table" } else { "detail" }
     }

@@ -3,6 +3,7 @@
 //! A request is matched to an operation ([`routes`]), checked against it ([`request`]), applied to
 //! what the mock remembers ([`store`]) and answered in the shape of the spec ([`reply`]).
 
+mod facts;
 mod form;
 mod page;
 mod reply;

@@ -116,8 +116,8 @@ impl<'a> Verifier<'a> {
         let with_path = |thing: Thing| thing.path_for(plan.delete).map(|path| (thing, path));
         let located = |value: Value| with_path(Thing::new(value, plan.create, &plan.arguments));
         let success = reply.filter(|reply| reply.is_success());
-        if let Some(own) = self.own_parameter(plan.create, plan.resource) {
-            return success.and(located(plan.arguments[&own.key].clone()));
+        if let Some(own) = success.and(self.own_parameter(plan.create, plan.resource)) {
+            return located(plan.arguments[&own.key].clone());
         }
         let in_body =
             success.and_then(Reply::success).map(identity::thing).filter(|thing| thing.is_object());

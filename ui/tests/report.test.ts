@@ -46,8 +46,8 @@ test("markup in a spec is text", async (t) => {
   await page.getByText("<b>all</b>").waitFor();
   await page.getByRole("navigation").getByText("Diagnostics").click();
   await page.getByRole("article").getByText("<i>Missing").waitFor();
-  await page.getByRole("navigation").getByText("Overview").click();
-  await page.getByRole("main").getByText(MARKUP).waitFor();
+  await page.goto(`${shop}#tools=shop_create_product`);
+  await page.getByRole("article").getByText(MARKUP).waitFor();
   assert.equal(await page.locator("img, b, i").count(), 0);
 });
 

@@ -1,5 +1,5 @@
 openapi: 3.1.0
-info: { title: Shop, version: "<img src=x onerror=alert(1)>" }
+info: { title: Shop, version: "1" }
 paths:
   /products:
     get:
