@@ -175,8 +175,8 @@ fn a_declared_reference_crosses_the_files_of_one_api_and_no_further() {
         "POST /balancers create_balancer {default: {$ref: '#/components/schemas/OriginPoolWithWeight'}}",
     ) + "components:
   schemas:
-    OriginPoolWithWeight: {properties: {pool: {$ref: '#/components/schemas/Ref'}}}
-    Ref: {x-ves-proto-message: ves.io.schema.ObjectRefType, properties: {name: {type: string}}}
+    OriginPoolWithWeight: {properties: {pool: {$ref: '#/components/schemas/ObjectRefType'}}}
+    ObjectRefType: {properties: {name: {type: string}}}
 ";
     let with = |pools: &str| {
         edges(
