@@ -35,7 +35,9 @@ fn main() {
         let cost = cold(&input, None);
         report(name, &input, cost, &format!("{:.1}x the time", cost.seconds / base.seconds));
     }
-    for input in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).map(PathBuf::from) {
+    for input in
+        std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).map(PathBuf::from)
+    {
         let (two, one) = (cold(&input, Some(2)), cold(&input, Some(1)));
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         report(&name, &input, two, &format!("two cores are {:.2}x one", one.seconds / two.seconds));
@@ -60,7 +62,13 @@ fn cold(input: &Path, threads: Option<usize>) -> Cost {
 
 fn generate(input: &Path, output: &Path, threads: Option<usize>) -> Cost {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mcpgen"));
-    command.arg("generate").arg(input).arg("-o").arg(output).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .arg("generate")
+        .arg(input)
+        .arg("-o")
+        .arg(output)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     command.envs(threads.map(|count| ("RAYON_NUM_THREADS", count.to_string())));
     let start = Instant::now();
     let used = command.spawn().and_then(|mut child| child.wait4()).unwrap();
@@ -78,7 +86,8 @@ fn floor(input: &Path) -> f64 {
     }
     let mut seconds = start.elapsed().as_secs_f64();
     for file in files(&output) {
-        let (bytes, target) = (fs::read(&file).unwrap(), copy.join(file.strip_prefix(&output).unwrap()));
+        let (bytes, target) =
+            (fs::read(&file).unwrap(), copy.join(file.strip_prefix(&output).unwrap()));
         fs::create_dir_all(target.parent().unwrap()).unwrap();
         let start = Instant::now();
         fs::write(target, bytes).unwrap();
@@ -88,7 +97,11 @@ fn floor(input: &Path) -> f64 {
 }
 
 fn files(root: &Path) -> impl Iterator<Item = PathBuf> {
-    WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+    WalkDir::new(root)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
 }
 
 /// A folder of specs with five operations on each resource. Resources refer to earlier ones.
@@ -98,7 +111,12 @@ fn made_up(scratch: &Path, specs: usize, resources: usize) -> PathBuf {
     let (mut paths, mut schemas) = (Map::new(), Map::new());
     for number in 0..resources {
         let (noun, earlier) = (word(number), word(number / 2));
-        let field = |field: usize| (word(field), json!({"type": "string", "description": format!("Field {field} of a {noun}.")}));
+        let field = |field: usize| {
+            (
+                word(field),
+                json!({"type": "string", "description": format!("Field {field} of a {noun}.")}),
+            )
+        };
         let mut properties: Map<String, Value> = (0..12).map(field).collect();
         properties.insert(format!("{earlier}_id"), json!({"type": "integer"}));
         schemas.insert(noun.clone(), json!({"type": "object", "properties": properties}));
@@ -110,7 +128,9 @@ fn made_up(scratch: &Path, specs: usize, resources: usize) -> PathBuf {
         paths.insert(format!("/{noun}s/{{{noun}_id}}"), json!({"parameters": id, "get": reads("get"), "put": writes("replace"), "delete": reads("delete")}));
     }
     let spec = json!({"openapi": "3.0.3", "info": {"title": "Made up", "version": "1"}, "paths": paths, "components": {"schemas": schemas}});
-    (0..specs).for_each(|number| fs::write(folder.join(format!("{}.json", word(number))), spec.to_string()).unwrap());
+    (0..specs).for_each(|number| {
+        fs::write(folder.join(format!("{}.json", word(number))), spec.to_string()).unwrap()
+    });
     folder
 }
 

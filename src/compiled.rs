@@ -49,7 +49,7 @@ pub(crate) struct SpecFound {
 }
 
 /// What was met in the specs, including what became no tool.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Counts {
     pub(crate) specs: usize,
     pub(crate) failed_specs: usize,

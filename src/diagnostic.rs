@@ -51,7 +51,7 @@ pub struct Location {
 }
 
 /// The source around a place.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Excerpt {
     /// The file's path as the user would type it.
     pub(crate) path: String,

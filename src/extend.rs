@@ -10,6 +10,11 @@ pub trait Transformer: Send + Sync {
     /// Changes one spec's service.
     fn transform(&self, service: &mut Service);
 
+    /// What the names of the `x-*` fields that it reads start with. Others may be absent.
+    fn extensions(&self) -> &[&str] {
+        &["x-"]
+    }
+
     /// Top-level keys of a spec, beside `paths`, under which it lists further operations.
     fn path_sections(&self) -> &[&str] {
         &[]

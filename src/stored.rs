@@ -6,19 +6,24 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
+use serde_json::value::RawValue;
 
-use crate::ir::{FORMAT_VERSION, Map, Service};
+use crate::ir::{FORMAT_VERSION, Map, Operation, Schema, SchemaId, Service};
 use crate::{Compiled, Error};
 
 pub(crate) const REGISTRY: &str = "registry.json";
 /// Lists the files that mcpgen wrote into a folder.
 pub(crate) const MANIFEST: &str = "mcpgen-manifest.txt";
 
-#[derive(Serialize, Deserialize)]
-struct Stored<S> {
+#[derive(Serialize)]
+struct Stored<'a> {
     format_version: u32,
-    service: S,
+    #[serde(flatten)]
+    service: &'a Service,
 }
+
+/// A header of the config whose name holds one of these is taken for a credential.
+const SECRET_WORDS: [&str; 7] = ["auth", "cookie", "key", "password", "secret", "session", "token"];
 
 /// What is needed of `registry.json` to find the services.
 #[derive(Deserialize)]
@@ -55,17 +60,21 @@ impl Registry {
 impl Compiled {
     /// Reads a folder that `generate` wrote. No spec is needed, and nothing is compiled.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let folder = folder.as_ref();
-        let names: Vec<String> = Registry::read(folder)?.services.into_keys().collect();
-        names
-            .par_iter()
-            .map(|name| open_service(folder, name))
-            .collect::<Result<_, _>>()
-            .map(Self::new)
+        open_services(folder.as_ref(), true).map(Self::new)
     }
 }
 
-pub(crate) fn open_service(folder: &Path, name: &str) -> Result<Service, Error> {
+/// Without `with_replies`, the schemas of replies are read only where tools have them as output.
+pub(crate) fn open_services(folder: &Path, with_replies: bool) -> Result<Vec<Service>, Error> {
+    let names: Vec<String> = Registry::read(folder)?.services.into_keys().collect();
+    names.par_iter().map(|name| open_service(folder, name, with_replies)).collect()
+}
+
+pub(crate) fn open_service(
+    folder: &Path,
+    name: &str,
+    with_replies: bool,
+) -> Result<Service, Error> {
     let path = folder.join(service_path(&crate::text::snake_case(name)));
     if !path.exists() {
         return Err(Error::Failed(format!(
@@ -74,17 +83,57 @@ pub(crate) fn open_service(folder: &Path, name: &str) -> Result<Service, Error> 
         )));
     }
     let text = std::fs::read_to_string(&path).map_err(Error::io("read", &path))?;
-    parse_service(&text, &path.display().to_string())
+    parse_service(&text, with_replies).map_err(|why| damaged(&path.display().to_string(), &why))
 }
 
 /// Parses what [`write_service`] gave.
 pub(crate) fn read_service(text: &str) -> Result<Service, Error> {
-    parse_service(text, "a stored service")
+    parse_service(text, true).map_err(|why| damaged("a stored service", &why))
 }
 
-fn parse_service(text: &str, name: &str) -> Result<Service, Error> {
-    let stored: Stored<Service> = serde_json::from_str(text).map_err(|why| damaged(name, &why))?;
-    check_version(stored.format_version).map(|()| stored.service)
+/// Parses the tools in parallel, and then only the schemas that they reach.
+fn parse_service(text: &str, with_replies: bool) -> serde_json::Result<Service> {
+    let mut fields: Map<&RawValue> = serde_json::from_str(text)?;
+    let mut take = |key: &'static str| {
+        fields
+            .swap_remove(key)
+            .map(RawValue::get)
+            .ok_or_else(|| serde::de::Error::missing_field(key))
+    };
+    let tools: Vec<&RawValue> = take("tools").and_then(serde_json::from_str)?;
+    let mut unread: Map<&RawValue> = take("$defs").and_then(serde_json::from_str)?;
+    let mut service: Service = serde_json::from_str(&serde_json::to_string(&fields)?)?;
+    let with_replies = with_replies || service.output_schema;
+    let parse_tool = |tool: &&RawValue| {
+        let mut operation: Operation = serde_json::from_str(tool.get())?;
+        operation
+            .responses
+            .iter_mut()
+            .filter(|_| !with_replies)
+            .for_each(|reply| reply.schema = None);
+        Ok(operation)
+    };
+    service.operations = tools.par_iter().map(parse_tool).collect::<serde_json::Result<_>>()?;
+    let mut wanted = references_in(service.operations.iter().flat_map(Operation::schemas));
+    while !wanted.is_empty() {
+        let wave: Vec<_> = wanted
+            .into_iter()
+            .filter_map(|id| Some((unread.swap_remove(id.as_str())?, id)))
+            .collect();
+        let parsed =
+            wave.into_par_iter().map(|(schema, id)| Ok((id, serde_json::from_str(schema.get())?)));
+        let parsed: Vec<(SchemaId, Schema)> = parsed.collect::<serde_json::Result<_>>()?;
+        wanted = references_in(parsed.iter().map(|(_, schema)| schema));
+        service.schemas.0.extend(parsed);
+    }
+    service.schemas.0.sort_unstable_keys();
+    Ok(service)
+}
+
+fn references_in<'a>(schemas: impl Iterator<Item = &'a Schema>) -> Vec<SchemaId> {
+    let mut ids = Vec::new();
+    schemas.for_each(|schema| schema.walk(&mut |inner| ids.extend(inner.reference.clone())));
+    ids
 }
 
 fn damaged(name: &str, why: &serde_json::Error) -> Error {
@@ -100,8 +149,19 @@ fn check_version(found: u32) -> Result<(), Error> {
     Ok(())
 }
 
+/// Whether a header holds a credential as it is, and so must not be stored.
+pub(crate) fn is_literal_secret(name: &str, value: &str) -> bool {
+    !value.contains("${")
+        && SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
+}
+
 /// A service as JSON, with a line for each tool and each schema: small, and easy to diff.
 pub(crate) fn write_service(service: &Service) -> String {
+    if service.headers.iter().any(|(name, value)| is_literal_secret(name, value)) {
+        let mut without_secrets = service.clone();
+        without_secrets.headers.retain(|name, value| !is_literal_secret(name, value));
+        return write_service(&without_secrets);
+    }
     let mut bytes = Vec::new();
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, OuterLines::default());
     Stored { format_version: FORMAT_VERSION, service }
@@ -111,14 +171,14 @@ pub(crate) fn write_service(service: &Service) -> String {
     String::from_utf8(bytes).expect("JSON is UTF-8")
 }
 
-/// Breaks lines in the outer three levels of JSON only.
+/// Breaks lines in the outer two levels of JSON only.
 #[derive(Default)]
 struct OuterLines {
     depth: usize,
 }
 
 impl OuterLines {
-    const LEVELS: usize = 3;
+    const LEVELS: usize = 2;
 
     fn begin_entry<W: ?Sized + io::Write>(&self, writer: &mut W, first: bool) -> io::Result<()> {
         writer.write_all(if first { b"" } else { b"," })?;

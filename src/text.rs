@@ -49,11 +49,13 @@ pub(crate) fn first_sentence(text: &str) -> &str {
     // A line that goes on in lower case was only wrapped.
     let wrapped = |at: &usize| text[at + 1..].starts_with(|c: char| c.is_lowercase());
     let line = &text[..line_ends.find(|at| !wrapped(at)).unwrap_or(text.len())];
-    let end = line.match_indices(['.', '。']).find(|&(at, stop)| {
-        let closes = stop != "." || line[at + 1..].starts_with([' ', '\n']);
-        closes && !ABBREVIATIONS.iter().any(|short| line[..at].ends_with(short))
-    });
-    end.map_or(line, |(at, stop)| &line[..at + stop.len()]).trim_end()
+    let closes = |at: &usize| {
+        line[at + 1..].starts_with([' ', '\n'])
+            && !ABBREVIATIONS.iter().any(|short| line[..*at].ends_with(short))
+    };
+    let sentence =
+        line.match_indices('.').map(|(at, _)| at).find(closes).map_or(line, |at| &line[..=at]);
+    sentence.split_inclusive('。').next().unwrap_or_default().trim_end()
 }
 
 /// At most `limit` bytes, cut after a word and then closed with an ellipsis.

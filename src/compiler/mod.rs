@@ -166,6 +166,22 @@ impl Compiler {
         Ok(compiled)
     }
 
+    /// The files that may be specs, by name, unless an input is not a file on this machine.
+    #[cfg(feature = "cli")]
+    pub(crate) fn local_sources(&self) -> Option<Vec<(String, PathBuf)>> {
+        let inputs =
+            Inputs::gather(&self.inputs, &self.documents, &self.config, self.is_closed).ok()?;
+        let is_plain = inputs.generated_folders.is_empty() && inputs.found.warnings.is_empty();
+        let local = |crate::load::Source { origin, .. }| {
+            let path = origin.url.to_file_path().ok().filter(|_| origin.url.scheme() == "file")?;
+            Some((
+                format!("{} {} {:?}", origin.name, origin.path, inputs.owners.get(&origin.url)),
+                path,
+            ))
+        };
+        is_plain.then(|| inputs.found.sources.iter().cloned().map(local).collect())?
+    }
+
     fn compile_sources(
         &self,
         inputs: &Inputs,
@@ -207,7 +223,8 @@ impl Compiler {
         let read_before = compiled.files_read.len();
         for folder in &inputs.generated_folders {
             compiled.files_read.push(folder.join(crate::stored::REGISTRY));
-            for mut service in Compiled::open(folder)?.services {
+            for mut service in crate::stored::open_services(folder, self.detail > Detail::Requests)?
+            {
                 if compiled.services.iter().any(|known| known.name == service.name) {
                     return Err(Error::Usage(format!(
                         "the service `{}` of {} is in another input too",

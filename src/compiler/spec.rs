@@ -93,17 +93,21 @@ impl Compiler {
             .into_iter()
             .chain(self.transformers.iter().map(AsRef::as_ref))
             .collect();
-        let more_paths: Vec<&str> = transformers
-            .iter()
-            .flat_map(|transformer| transformer.path_sections())
-            .copied()
-            .collect();
+        let wishes = lower::Wishes {
+            detail: self.detail,
+            path_sections: transformers
+                .iter()
+                .flat_map(|each| each.path_sections())
+                .copied()
+                .collect(),
+            extensions: transformers.iter().flat_map(|each| each.extensions()).copied().collect(),
+        };
 
         let document = self.overlay(document, name, outcome)?;
         let spec = Spec::resolve(document, &source.scope, &mut outcome.diagnostics);
         outcome.files_read.extend(spec.files());
         let lower::Lowered { mut service, skipped } =
-            lower::lower(&spec, self.detail, &more_paths, &mut outcome.diagnostics)?;
+            lower::lower(&spec, &wishes, &mut outcome.diagnostics)?;
         let operations = service.operations.len() + skipped;
         outcome.counts =
             Counts { operations, skipped, references: spec.references, ..Counts::default() };

@@ -2,7 +2,6 @@
 
 use super::{Emitter, Files, pretty};
 use crate::ir::Service;
-use crate::shape::is_literal_secret;
 use crate::tool::{Definition, json_len};
 use crate::{Compiled, stored};
 
@@ -15,7 +14,7 @@ impl Emitter for Json {
         service: &'a Service,
         files: &mut Files<'a>,
     ) {
-        files.add_with(stored::service_path(&service.name), || storable(service));
+        files.add_with(stored::service_path(&service.name), || stored::write_service(service));
         for operation in &service.operations {
             let path = format!("tools/{}/{}.json", service.name, operation.name);
             files.add_with(path, move || {
@@ -25,14 +24,4 @@ impl Emitter for Json {
             });
         }
     }
-}
-
-/// A service as it is stored, which is without any secret that the config spells out.
-pub(crate) fn storable(service: &Service) -> String {
-    if !service.headers.iter().any(|(name, value)| is_literal_secret(name, value)) {
-        return stored::write_service(service);
-    }
-    let mut service = service.clone();
-    service.headers.retain(|name, value| !is_literal_secret(name, value));
-    stored::write_service(&service)
 }

@@ -1,5 +1,6 @@
 //! One API, made of one spec or of several.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Guide, Map, Operation, Schema, Schemas, SecurityScheme, Upstream, is_default};
@@ -100,12 +101,11 @@ impl Default for Budget {
 }
 
 impl Service {
-    /// Calls `visit` on every schema of the service, nested ones too.
-    pub fn for_each_schema_mut(&mut self, mut visit: impl FnMut(&mut Schema)) {
+    /// Calls `visit` on every schema of the service, nested ones too, in parallel.
+    pub fn for_each_schema_mut(&mut self, visit: impl Fn(&mut Schema) + Sync) {
         let own = self.operations.iter_mut().flat_map(Operation::schemas_mut);
-        for schema in own.chain(self.schemas.0.values_mut()) {
-            schema.walk_mut(&mut visit);
-        }
+        let roots: Vec<_> = own.chain(self.schemas.0.values_mut()).collect();
+        roots.into_par_iter().for_each(|schema| schema.walk_mut(&mut &visit));
     }
 
     /// Whether the tools make HTTP requests.

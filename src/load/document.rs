@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use url::Url;
 
 use super::lines::Lines;
@@ -93,19 +94,15 @@ impl Document {
     }
 
     /// Every member whose key is one of `keys`, at any depth, with that key.
-    pub(crate) fn members_named<'a>(
-        &'a self,
-        keys: &'a [&str],
-    ) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+    pub(crate) fn members_named(&self, keys: &[&str]) -> Vec<(&str, Node<'_>)> {
         // Lengths are compared first, which spares a look at the text for most members.
         let lengths = keys.iter().fold(0_u64, |lengths, key| lengths | 1 << key.len());
-        let slots = (0..).zip(&self.table.slots);
-        slots
-            .filter(move |(_, slot)| slot.key.len < 64 && lengths >> slot.key.len & 1 == 1)
-            .filter_map(|(index, slot)| {
-                let key = self.str(slot.key);
-                (keys.contains(&key) && !slot.replaced).then(|| (key, Node::new(self, index)))
-            })
+        let named = |(index, slot): (usize, &Slot)| {
+            let key = (slot.key.len < 64 && lengths >> slot.key.len & 1 == 1)
+                .then(|| self.str(slot.key))?;
+            (keys.contains(&key) && !slot.replaced).then(|| (key, Node::new(self, index as u32)))
+        };
+        self.table.slots.par_iter().with_min_len(4096).enumerate().filter_map(named).collect()
     }
 
     /// The members that a later one with the same key replaced.

@@ -3,7 +3,7 @@
 use super::document::Origin;
 use crate::diagnostic::{Excerpt, Location};
 
-const STRIDE: usize = 512;
+const STRIDE: usize = 2048;
 /// How many bytes of a line are shown on each side of a place.
 const SHOWN: usize = 80;
 

@@ -19,9 +19,9 @@ use regex_lite::Regex;
 pub(crate) use discover::{Found, Source};
 pub(crate) use document::Document;
 pub(crate) use node::Node;
-pub(crate) use read::load;
 #[cfg(feature = "cli")]
 pub(crate) use read::parse;
+pub(crate) use read::{MAX_BYTES, load};
 pub(crate) use scope::{Scope, real_url, web_url};
 
 use crate::{Diagnostic, Severity};

@@ -1,5 +1,6 @@
 //! Bytes from a file or a URL into a document, within the limits.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 
@@ -11,7 +12,7 @@ use super::lines::Lines;
 use super::{json, yaml};
 use crate::diagnostic::{Diagnostic, Location};
 
-const MAX_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_BYTES: u64 = 256 << 20;
 
 impl Origin {
     /// An error about the file as a whole.
@@ -55,7 +56,13 @@ pub(super) fn read_text(origin: &Origin) -> Result<String, Diagnostic> {
             .with_help("save it as UTF-8")
             .at(place));
     }
-    Ok(text.into_owned())
+    // A plain UTF-8 file becomes the text where it is, which spares a large spec a copy.
+    Ok(match text {
+        Cow::Borrowed(whole) if whole.len() == bytes.len() => {
+            String::from_utf8(bytes).unwrap_or_default()
+        }
+        text => text.into_owned(),
+    })
 }
 
 fn read_bytes(url: &Url) -> io::Result<Vec<u8>> {

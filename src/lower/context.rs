@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Version, prose};
-use crate::Detail;
+use super::{Version, Wishes, prose};
+
 use crate::Diagnostic;
 use crate::ir::{Extensions, SchemaId};
 use crate::load::Node;
@@ -19,7 +19,7 @@ const MAX_VALUE_DEPTH: usize = 24;
 pub(super) struct Context<'a> {
     pub(super) spec: &'a Spec,
     pub(super) version: Version,
-    pub(super) detail: Detail,
+    pub(super) wishes: &'a Wishes<'a>,
     /// For each named schema, those that extend it through `allOf`.
     pub(super) subtypes: OnceLock<HashMap<Node<'a>, Vec<Node<'a>>>>,
 }
@@ -113,6 +113,14 @@ impl<'a> Lowering<'_, 'a> {
         self.field(node, key).and_then(Node::text).map(prose::clean).unwrap_or_default()
     }
 
+    /// The `x-*` fields that a transformer reads.
+    pub(super) fn extensions(&self, node: Node<'_>) -> Extensions {
+        let is_read =
+            |key: &str| self.context.wishes.extensions.iter().any(|start| key.starts_with(start));
+        let read = node.entries().filter(|(key, _)| key.starts_with("x-") && is_read(key));
+        read.filter_map(|(key, value)| Some((key.to_owned(), value_of(value)?))).collect()
+    }
+
     /// The values of `example` and `examples` of a parameter or a media type.
     pub(super) fn examples(&self, node: Node<'a>) -> Vec<Value> {
         const MOST: usize = 3;
@@ -137,9 +145,4 @@ impl<'a> Lowering<'_, 'a> {
 
 pub(super) fn value_of(node: Node<'_>) -> Option<Value> {
     node.to_value(MAX_VALUE_DEPTH)
-}
-
-pub(super) fn extensions_of(node: Node<'_>) -> Extensions {
-    let own = node.entries().filter(|(key, _)| key.starts_with("x-"));
-    own.filter_map(|(key, value)| Some((key.to_owned(), value_of(value)?))).collect()
 }

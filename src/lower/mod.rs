@@ -34,6 +34,16 @@ enum Version {
     V3_2,
 }
 
+/// What is wanted of a spec beside all that calls need.
+#[derive(Default)]
+pub(crate) struct Wishes<'a> {
+    pub(crate) detail: Detail,
+    /// Top-level keys, beside `paths`, that hold operations.
+    pub(crate) path_sections: Vec<&'a str>,
+    /// What the names of the `x-*` fields to keep start with.
+    pub(crate) extensions: Vec<&'a str>,
+}
+
 /// One spec as a service that has no name yet.
 pub(crate) struct Lowered {
     pub(crate) service: Service,
@@ -41,19 +51,18 @@ pub(crate) struct Lowered {
     pub(crate) skipped: usize,
 }
 
-/// Lowers the operations under `paths` and under `more_paths`, and the schemas that they reach.
+/// Lowers a spec's operations, and the schemas that they reach.
 pub(crate) fn lower(
     spec: &Spec,
-    detail: Detail,
-    more_paths: &[&str],
+    wishes: &Wishes<'_>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Lowered, Diagnostic> {
     let context =
-        Context { spec, version: version_of(spec.root())?, detail, subtypes: Default::default() };
+        Context { spec, version: version_of(spec.root())?, wishes, subtypes: Default::default() };
     let mut lowering = context.begin();
     let mut service = lowering.service();
-    let routes = lowering.routes(&[&["paths"], more_paths].concat());
-    if detail == Detail::Structure {
+    let routes = lowering.routes(&[&["paths"], &*wishes.path_sections].concat());
+    if wishes.detail == Detail::Structure {
         lowering.check_structure(&routes);
     }
     let drafts = lowering.drafts(&routes, &service);

@@ -1,7 +1,7 @@
 //! Finds a spec's operations, and lowers each.
 
 use super::body::Offered;
-use super::context::{Lowering, extensions_of};
+use super::context::Lowering;
 use super::{Version, prose, security};
 use crate::ir::{Hints, Operation, Requirement, Service};
 use crate::load::Node;
@@ -100,7 +100,7 @@ impl<'a> Lowering<'_, 'a> {
                 .requirements(node, &service.security_schemes)
                 .unwrap_or_else(|| usual_security.to_vec()),
             server: own_server.filter(|server| Some(server) != service.server.as_ref()),
-            extensions: extensions_of(node),
+            extensions: self.extensions(node),
             origin: node.location(),
             ..Operation::default()
         };

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::context::{Lowering, extensions_of};
+use super::context::Lowering;
 use crate::Diagnostic;
 use crate::ir::{Argument, Encoding, Operation, Place, Schema, Style, Types};
 use crate::load::Node;
@@ -213,7 +213,7 @@ impl<'a> Lowering<'_, 'a> {
         schema.description = words.unwrap_or(schema.description);
         schema.deprecated |= node.flag("deprecated");
         schema.examples.splice(..0, self.examples(holder));
-        schema.extensions.extend(extensions_of(node));
+        schema.extensions.extend(self.extensions(node));
         Ok(Argument {
             key: String::new(),
             name: name.to_owned(),

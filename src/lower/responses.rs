@@ -57,14 +57,14 @@ impl<'a> Lowering<'_, 'a> {
         });
         response.media_types =
             media.iter().map(|(media_type, _)| (*media_type).to_owned()).collect();
-        let first = media.first().filter(|_| self.context.detail >= Detail::Responses);
+        let first = media.first().filter(|_| self.context.wishes.detail >= Detail::Responses);
         let Some((media_type, first)) = first.and_then(|(media_type, first)| {
             Some((media_type, self.tolerate(self.spec.follow(*first))?))
         }) else {
             return;
         };
         response.schema = first.get("schema").map(|schema| self.schema(schema));
-        if self.context.detail >= Detail::Examples {
+        if self.context.wishes.detail >= Detail::Examples {
             let by_media_type = || value_of(first.get("examples")?.get(media_type)?);
             response.example = self.examples(first).into_iter().next().or_else(by_media_type);
         }

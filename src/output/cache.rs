@@ -7,12 +7,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::hash::{Hash, Hasher};
-use std::io::BufWriter;
+use std::num::Wrapping;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::folder::Folder;
 use crate::ir::Service;
@@ -31,40 +32,99 @@ pub(super) struct Cache {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub(super) paths: Vec<String>,
+    pub(super) files: Wrapping<u64>,
     pub(super) definition_sizes: Vec<usize>,
     /// Of the service and its part of the graph. It spares reading the files of one that changed.
     input: u64,
     digest: u64,
 }
 
-pub(super) fn hash_file(bytes: &[u8]) -> u64 {
-    xxh3_64(bytes)
+/// The hashes of files add up to one for a whole folder, in any order.
+pub(super) fn hash_file(path: &str, bytes: &[u8]) -> Wrapping<u64> {
+    Wrapping(xxh3_64_with_seed(bytes, xxh3_64(path.as_bytes())))
+}
+
+/// Hashes the finished IR, so it covers specs, referenced files, overlays and the config alike.
+pub(super) fn hash_contents(service: &Service) -> u64 {
+    fn hash(part: &impl Serialize) -> u64 {
+        xxh3_64(&serde_json::to_vec(part).unwrap_or_default())
+    }
+    // Named one by one, so that a new field does not compile until it is hashed.
+    let Service {
+        name,
+        title,
+        version,
+        description,
+        sources,
+        server,
+        upstream,
+        guides: _,
+        base_url,
+        env_prefix,
+        headers,
+        security_schemes,
+        group_descriptions,
+        synonyms,
+        budget,
+        output_schema,
+        rust,
+        operations,
+        schemas,
+    } = service;
+    let schemas: Vec<_> = schemas.iter().collect();
+    let parts: Vec<u64> =
+        operations.par_iter().map(hash).chain(schemas.par_iter().map(hash)).collect();
+    hash(&(
+        (name, title, version, description, sources, server),
+        (
+            upstream,
+            base_url,
+            env_prefix,
+            headers,
+            security_schemes,
+            group_descriptions,
+            synonyms,
+            budget,
+            output_schema,
+            rust,
+        ),
+        parts,
+    ))
+}
+
+/// A file of the cache for an output folder, and a hash of this build of mcpgen.
+pub(crate) fn slot(cache: &Path, output: &Path, kind: &str) -> (PathBuf, u64) {
+    let output = std::path::absolute(output).unwrap_or_default();
+    let number = xxh3_64(output.as_os_str().as_encoded_bytes()) % SLOTS;
+    // Two builds of one version can differ, as they do while mcpgen itself is worked on.
+    let program = std::env::current_exe().and_then(fs::metadata).ok();
+    let mut build = Xxh3::new();
+    (env!("CARGO_PKG_VERSION"), program.map(|file| (file.len(), file.modified().ok())))
+        .hash(&mut build);
+    (cache.join(format!("{number:02x}-{kind}.json")), build.finish())
+}
+
+/// A cache that cannot be written only costs the next run some time.
+pub(crate) fn store(file: &Path, value: &impl Serialize) {
+    let _ = file.parent().map(fs::create_dir_all);
+    let _ = fs::write(file, serde_json::to_vec(value).unwrap_or_default());
+}
+
+pub(crate) fn recall<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
 impl Cache {
     pub(super) fn open(cache: &Path, output: &Path, formats: &BTreeSet<Format>) -> Self {
-        let output = std::path::absolute(output).unwrap_or_default();
-        let file = cache
-            .join(format!("{:02x}.json", xxh3_64(output.as_os_str().as_encoded_bytes()) % SLOTS));
-        // Two builds of one version can differ, as they do while mcpgen itself is worked on.
-        let program = std::env::current_exe()
-            .and_then(fs::metadata)
-            .ok()
-            .map(|program| (program.len(), program.modified().ok()));
-        let mut seed = Xxh3::new();
-        (env!("CARGO_PKG_VERSION"), program, formats).hash(&mut seed);
-        let entries = fs::read(&file)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-            .unwrap_or_default();
-        Self { file, seed: seed.finish(), entries }
+        let (file, build) = slot(cache, output, "services");
+        let mut seed = Xxh3::with_seed(build);
+        formats.hash(&mut seed);
+        Self { entries: recall(&file).unwrap_or_default(), seed: seed.finish(), file }
     }
 
-    /// Hashes the finished IR, so it covers specs, referenced files, overlays and the config alike.
-    pub(super) fn input(&self, compiled: &Compiled, service: &Service) -> u64 {
-        let mut state = Xxh3::with_seed(self.seed);
-        // Neither the IR's serialization nor a hasher can fail.
-        let _ = serde_json::to_writer(BufWriter::new(&mut state), service);
+    /// `contents` is what [`hash_contents`] gave for the service.
+    pub(super) fn input(&self, compiled: &Compiled, service: &Service, contents: u64) -> u64 {
+        let mut state = Xxh3::with_seed(self.seed ^ contents);
         compiled.graph().hash_service(service, &mut state);
         state.finish()
     }
@@ -72,30 +132,27 @@ impl Cache {
     /// A service's entry, if the folder already holds the files that `input` gives.
     pub(super) fn fresh(&self, service: &str, input: u64, folder: &Folder<'_>) -> Option<&Entry> {
         let entry = self.entries.get(service).filter(|entry| entry.input == input)?;
-        let hashed = |path: &String| Some((path.clone(), hash_file(&folder.read(path)?)));
-        let files = entry.paths.par_iter().map(hashed).collect::<Option<_>>()?;
-        (Entry::new(input, files, entry.definition_sizes.clone()) == *entry).then_some(entry)
+        let files = folder.hash(&entry.paths)?;
+        (Entry::new(input, entry.paths.clone(), files, entry.definition_sizes.clone()) == *entry)
+            .then_some(entry)
     }
 
-    /// A cache that cannot be written only costs the next run some time.
     pub(super) fn save(&self, entries: &BTreeMap<String, Entry>) {
         if *entries != self.entries {
-            let _ = self.file.parent().map(fs::create_dir_all);
-            let _ = fs::write(&self.file, serde_json::to_vec(entries).unwrap_or_default());
+            store(&self.file, entries);
         }
     }
 }
 
 impl Entry {
-    /// `files` has each path with the hash of its text.
-    pub(super) fn new(input: u64, files: Vec<(String, u64)>, definition_sizes: Vec<usize>) -> Self {
+    pub(super) fn new(
+        input: u64,
+        paths: Vec<String>,
+        files: Wrapping<u64>,
+        definition_sizes: Vec<usize>,
+    ) -> Self {
         let mut digest = Xxh3::with_seed(input);
-        (&files, &definition_sizes).hash(&mut digest);
-        Self {
-            paths: files.into_iter().map(|(path, _)| path).collect(),
-            definition_sizes,
-            input,
-            digest: digest.finish(),
-        }
+        (files, &definition_sizes).hash(&mut digest);
+        Self { paths, files, definition_sizes, input, digest: digest.finish() }
     }
 }

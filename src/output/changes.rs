@@ -7,6 +7,8 @@ use std::fmt;
 pub struct Changes {
     pub(crate) changed: Vec<(String, ChangeKind)>,
     pub(crate) unchanged: usize,
+    /// Of all the files of the run.
+    pub(crate) hash: std::num::Wrapping<u64>,
 }
 
 /// What happens to one file.

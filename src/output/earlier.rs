@@ -29,8 +29,9 @@ pub(super) fn to_keep(compiled: &Compiled, folder: &Path) -> Earlier {
                 .any(|spec| spec.service == *name || is_missing && sources.contains(&spec.source))
     };
     let kept = registry.services.iter().filter(|(name, entry)| is_kept(name, &entry.sources));
-    let Ok(mut services) =
-        kept.map(|(name, _)| stored::open_service(folder, name)).collect::<Result<Vec<_>, _>>()
+    let Ok(mut services) = kept
+        .map(|(name, _)| stored::open_service(folder, name, true))
+        .collect::<Result<Vec<_>, _>>()
     else {
         return Earlier::FilesOnly;
     };

@@ -3,9 +3,13 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
+use std::num::Wrapping;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::ChangeKind;
+use super::cache::hash_file;
 use crate::Error;
 
 pub(super) struct Folder<'a> {
@@ -52,6 +56,11 @@ impl<'a> Folder<'a> {
 
     pub(super) fn read(&self, path: &str) -> Option<Vec<u8>> {
         (!self.was_empty).then(|| fs::read(self.root.join(path)).ok()).flatten()
+    }
+
+    /// The sum of the files' hashes, unless one cannot be read.
+    pub(super) fn hash(&self, paths: &[String]) -> Option<Wrapping<u64>> {
+        paths.par_iter().map(|path| Some(hash_file(path, &self.read(path)?))).sum()
     }
 
     /// How the file differs from `text`. Line ends that git changed are no difference.

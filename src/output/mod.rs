@@ -1,6 +1,6 @@
 //! Brings a folder up to date with the files that emitters give, or says how it differs.
 
-mod cache;
+pub(crate) mod cache;
 mod changes;
 mod earlier;
 mod folder;
@@ -8,6 +8,7 @@ pub(crate) mod manifest;
 mod plan;
 
 use std::collections::BTreeSet;
+use std::num::Wrapping;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -16,7 +17,7 @@ use self::cache::Cache;
 pub use self::changes::{ChangeKind, Changes};
 use self::earlier::Earlier;
 use self::folder::Folder;
-use self::plan::Plan;
+use self::plan::{Plan, ServicePlan};
 use crate::emit::{self, Emitter, Files, Format};
 use crate::stored::MANIFEST;
 use crate::{Compiled, Config, Error};
@@ -87,6 +88,16 @@ impl Output {
         self
     }
 
+    /// What [`Changes`] would hold as the hash of the files that the folder's manifest lists.
+    pub(crate) fn hash_in_place(&self) -> Option<Wrapping<u64>> {
+        let folder = Folder::open(&self.folder, false).ok()?;
+        let listed = manifest::read(&self.folder);
+        folder
+            .compare(MANIFEST, &manifest::text(&listed))
+            .is_none()
+            .then(|| folder.hash(&Vec::from_iter(listed)))?
+    }
+
     fn run(&self, compiled: &Compiled, is_writing: bool) -> Result<Changes, Error> {
         let folder = Folder::open(&self.folder, is_writing)?;
         let earlier = earlier::to_keep(compiled, &self.folder);
@@ -117,14 +128,18 @@ impl Output {
         }
 
         // The shared files come last, since they report on what rendering the others measures.
-        let update = |files| update(files, &folder, is_writing);
-        let by_service = plan.services.par_iter().with_max_len(1).map(|plan| update(&plan.files));
-        let (hashes, changed): (Vec<_>, Vec<_>) = by_service.collect::<Result<_, _>>()?;
-        let mut changed: Vec<_> =
-            changed.into_iter().flatten().chain(update(&plan.shared)?.1).collect();
+        let of_service = |plan: &'_ ServicePlan<'_>| match plan.fresh {
+            Some(entry) => Ok((entry.files, Vec::new())),
+            None => update(&plan.files, &folder, is_writing),
+        };
+        let (mut hashes, changed): (Vec<_>, Vec<_>) =
+            plan.services.par_iter().with_max_len(1).map(of_service).collect::<Result<_, _>>()?;
+        let (shared_hash, shared_changes) = update(&plan.shared, &folder, is_writing)?;
+        let mut changed: Vec<_> = changed.into_iter().flatten().chain(shared_changes).collect();
         if let Some(cache) = cache.as_ref().filter(|_| is_writing) {
-            cache.save(&plan.entries(compiled, hashes));
+            cache.save(&plan.entries(compiled, &hashes));
         }
+        hashes.push(shared_hash);
 
         let unchanged = wanted.len() - changed.len();
         changed.extend(stale.into_iter().map(|path| (path.clone(), ChangeKind::Removed)));
@@ -134,33 +149,26 @@ impl Output {
             );
         }
         changed.sort();
-        Ok(Changes { changed, unchanged })
+        Ok(Changes { changed, unchanged, hash: hashes.into_iter().sum() })
     }
 }
 
-type ByPath<T> = Vec<(String, T)>;
+type Updated = (Wrapping<u64>, Vec<(String, ChangeKind)>);
 
-/// Renders files and writes those that differ. Gives the hash of each, and the differences.
-fn update(
-    files: &Files<'_>,
-    folder: &Folder<'_>,
-    is_writing: bool,
-) -> Result<(ByPath<u64>, ByPath<ChangeKind>), Error> {
+/// Renders files and writes those that differ. Gives their hash, and the differences.
+fn update(files: &Files<'_>, folder: &Folder<'_>, is_writing: bool) -> Result<Updated, Error> {
     let update_one = |(path, render): (&String, &emit::Render<'_>)| {
         let text = render();
         let change = folder.compare(path, &text);
         if is_writing && change.is_some() {
             folder.write(path, &text)?;
         }
-        Ok((
-            (path.clone(), cache::hash_file(text.as_bytes())),
-            change.map(|kind| (path.clone(), kind)),
-        ))
+        Ok((cache::hash_file(path, text.as_bytes()), change.map(|kind| (path.clone(), kind))))
     };
     let files: Vec<_> = files.by_path.iter().collect();
     let updates = files.into_par_iter().with_max_len(4).map(update_one);
     let (hashes, changes): (Vec<_>, Vec<_>) = updates.collect::<Result<_, Error>>()?;
-    Ok((hashes, changes.into_iter().flatten().collect()))
+    Ok((hashes.into_iter().sum(), changes.into_iter().flatten().collect()))
 }
 
 /// A file that mcpgen did not write is the user's, unless it already is what would be written.

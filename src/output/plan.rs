@@ -1,10 +1,11 @@
 //! Asks the emitters for their files, except for the services that the cache shows to be fresh.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::Wrapping;
 
 use rayon::prelude::*;
 
-use super::cache::{Cache, Entry};
+use super::cache::{Cache, Entry, hash_contents};
 use super::folder::Folder;
 use crate::emit::{Emitter, Files, Render, shared_path};
 use crate::ir::Service;
@@ -33,10 +34,12 @@ impl<'a> Plan<'a> {
         cache: Option<&'a Cache>,
         folder: &Folder<'_>,
     ) -> Self {
-        // Built first: a thread that helps to build it must not take up work that waits for it.
-        compiled.graph();
-        let of_service = |service: &'a Service| {
-            let input = cache.map_or(0, |cache| cache.input(compiled, service));
+        let hash = |service| cache.map_or(0, |_| hash_contents(service));
+        let hash_all = || compiled.services.par_iter().map(hash).collect::<Vec<_>>();
+        // The graph is built first: a thread that helps with it must not take up work that waits for it.
+        let (_, contents) = rayon::join(|| compiled.graph(), hash_all);
+        let of_service = |(service, contents): (&'a Service, u64)| {
+            let input = cache.map_or(0, |cache| cache.input(compiled, service, contents));
             let fresh = cache.and_then(|cache| cache.fresh(&service.name, input, folder));
             let mut files = Files::default();
             match fresh {
@@ -51,7 +54,8 @@ impl<'a> Plan<'a> {
             }
             ServicePlan { service, input, fresh, files }
         };
-        let services = compiled.services.par_iter().with_max_len(1).map(of_service).collect();
+        let services =
+            compiled.services.par_iter().zip(contents).with_max_len(1).map(of_service).collect();
         let mut shared = Files::default();
         emitters.iter().for_each(|emitter| emitter.emit(compiled, &mut shared));
         Self { services, shared }
@@ -79,15 +83,21 @@ impl<'a> Plan<'a> {
         if faults.is_empty() { Ok(paths) } else { Err(Error::Invalid(faults)) }
     }
 
-    /// The cache's entries after a run, given the hash of each file that was rendered, by service.
+    /// The cache's entries after a run, given the hash of each service's files.
     pub(super) fn entries(
         &self,
         compiled: &Compiled,
-        hashes: Vec<Vec<(String, u64)>>,
+        hashes: &[Wrapping<u64>],
     ) -> BTreeMap<String, Entry> {
-        let entry = |(plan, files): (&ServicePlan<'_>, _)| {
-            let rendered =
-                || Entry::new(plan.input, files, compiled.definition_sizes(plan.service));
+        let entry = |(plan, files): (&ServicePlan<'_>, &Wrapping<u64>)| {
+            let rendered = || {
+                Entry::new(
+                    plan.input,
+                    plan.files.by_path.keys().cloned().collect(),
+                    *files,
+                    compiled.definition_sizes(plan.service),
+                )
+            };
             (plan.service.name.clone(), plan.fresh.cloned().unwrap_or_else(rendered))
         };
         self.services.iter().zip(hashes).map(entry).collect()

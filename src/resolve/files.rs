@@ -59,7 +59,7 @@ impl Spec {
     /// Notes the names that a document declares, and gives the URLs that it refers to.
     fn scan(&mut self, number: usize) -> Vec<Url> {
         let document = &self.documents[number];
-        let marked: Vec<_> = document.members_named(&KEYS).collect();
+        let marked = document.members_named(&KEYS);
         self.named
             .extend(own_url(document).map(|url| (url, Ok(Place { document: number, index: 0 }))));
         self.has_ids |= marked.iter().any(|(key, value)| *key == "$id" && declares_id(*value));

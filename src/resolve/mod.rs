@@ -55,17 +55,17 @@ impl Spec {
         &self.documents
     }
 
-    /// The files that were read, and those that would have been had they been sound.
+    /// The files that were read or found unsound, both as they were named and past any links.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let wanted = self
-            .named
+        let named = self.named.iter().filter(|(_, found)| !matches!(found, Err(Missing::Refused)));
+        let urls = self
+            .documents
             .iter()
-            .filter(|(_, found)| matches!(found, Err(Missing::Broken(_))))
-            .map(|(url, _)| url);
-        let urls = self.documents.iter().map(|document| &document.origin.url).chain(wanted);
-        urls.filter(|url| url.scheme() == "file")
-            .filter_map(|url| url.to_file_path().ok())
-            .filter(|path| path.exists())
+            .map(|document| &document.origin.url)
+            .chain(named.map(|(url, _)| url));
+        let paths =
+            urls.filter(|url| url.scheme() == "file").filter_map(|url| url.to_file_path().ok());
+        paths.filter(|path| path.is_file())
     }
 
     /// What a node stands for: itself, or the end of its chain of references.

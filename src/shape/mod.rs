@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 pub(crate) use check::ClientRules;
 pub(crate) use service_names::{ByFileName, usable as usable_service_name};
-pub(crate) use settings::{apply_to_service, is_literal_secret};
+pub(crate) use settings::apply_to_service;
 
 use crate::ir::{Operation, Schemas, Service};
 use crate::{Config, Diagnostic, Severity, Validator, schema};

@@ -6,10 +6,8 @@ use super::pins;
 use crate::config::{Config, Filter, ServiceConfig, ToolConfig};
 use crate::ir::{Budget, Operation, Place, Service};
 use crate::schema::{Direction, validate};
+use crate::stored::is_literal_secret;
 use crate::{Diagnostic, text, tool};
-
-/// A header of the config whose name holds one of these is taken for a credential.
-const SECRET_WORDS: [&str; 7] = ["auth", "cookie", "key", "password", "secret", "session", "token"];
 
 /// One service's part of the config, and where its warnings go.
 struct Settings<'a> {
@@ -48,12 +46,6 @@ pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
 fn variable_prefix(name: &str) -> String {
     let prefix = text::snake_case(name).to_ascii_uppercase();
     if prefix.starts_with(|c: char| c.is_ascii_digit()) { format!("API_{prefix}") } else { prefix }
-}
-
-/// Whether a header holds a credential as it is, and so must not be stored.
-pub(crate) fn is_literal_secret(name: &str, value: &str) -> bool {
-    !value.contains("${")
-        && SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
 }
 
 pub(super) fn apply_to_tools(

@@ -4,11 +4,12 @@
 //! description, the most useful first, for as long as they fit the budget. A stub accepts more
 //! than the whole would, so the result is never stricter than the full schema.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::json_len;
-use super::piece::{Piece, Role, Shown, Words};
+use super::piece::{Piece, Role, Shown};
 use crate::ir::{Budget, Resolved, Schemas};
 use crate::schema::Direction;
 
@@ -55,8 +56,10 @@ impl<'a> Outline<'a> {
         while let Some(Reverse((_, step, index))) = outline.steps.pop() {
             match step {
                 Step::Open => outline.open(index),
-                Step::Brief => outline.describe(index, Words::Brief),
-                Step::Full => outline.describe(index, Words::Full),
+                Step::Brief => outline.describe(index, outline.pieces[index].brief()),
+                Step::Full => {
+                    outline.describe(index, outline.pieces[index].schema.description.into())
+                }
             }
         }
         outline
@@ -186,15 +189,14 @@ impl<'a> Outline<'a> {
         size
     }
 
-    fn describe(&mut self, index: usize, words: Words) {
+    fn describe(&mut self, index: usize, words: Cow<'a, str>) {
         const FIRST_WORDS: usize = r#","description":"""#.len();
         let piece = &mut self.pieces[index];
-        let (shown, text) = (piece.text(piece.words), piece.text(words));
-        let growth = (json_len(&*text) + if shown.is_empty() { FIRST_WORDS } else { 0 })
-            .saturating_sub(json_len(&*shown));
+        let frame = if piece.words.is_empty() { FIRST_WORDS } else { 0 };
+        let growth = (json_len(&*words) + frame).saturating_sub(json_len(&*piece.words));
         let Some(room) = self.room.checked_sub(growth) else { return };
         (self.room, piece.words) = (room, words);
-        if words == Words::Brief && text != piece.schema.description {
+        if piece.words != piece.schema.description {
             self.steps.push(Reverse((piece.rank + FULL_DELAY, Step::Full, index)));
         }
     }

@@ -27,14 +27,6 @@ pub(super) enum Role<'a> {
     Conjunct,
 }
 
-/// How much of its description a piece shows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Words {
-    None,
-    Brief,
-    Full,
-}
-
 pub(super) struct Piece<'a> {
     pub(super) schema: Resolved<'a>,
     pub(super) role: Role<'a>,
@@ -42,7 +34,8 @@ pub(super) struct Piece<'a> {
     pub(super) depth: usize,
     /// Pieces of a lower rank are shown first.
     pub(super) rank: u32,
-    pub(super) words: Words,
+    /// As much of its description as is shown.
+    pub(super) words: Cow<'a, str>,
     /// What a caller must know however much is cut, such as a renamed argument's real name.
     pub(super) note: String,
     /// Whether its constraints and children are shown, and not only its type.
@@ -62,7 +55,7 @@ impl<'a> Piece<'a> {
             parent: 0,
             depth: 1,
             rank: 0,
-            words: Words::None,
+            words: Cow::default(),
             note,
             is_open,
             may_close: true,
@@ -97,16 +90,12 @@ impl<'a> Piece<'a> {
             .chain(details.all_of.iter().map(|inner| (Role::Conjunct, inner)))
     }
 
-    pub(super) fn text(&self, words: Words) -> Cow<'a, str> {
-        match words {
-            Words::None => "".into(),
-            Words::Brief => text::shorten(text::first_sentence(self.schema.description), MAX_BRIEF),
-            Words::Full => self.schema.description.into(),
-        }
+    pub(super) fn brief(&self) -> Cow<'a, str> {
+        text::shorten(text::first_sentence(self.schema.description), MAX_BRIEF)
     }
 
-    fn description(&self) -> Cow<'a, str> {
-        let mut description = self.text(self.words);
+    fn description(&self) -> Cow<'_, str> {
+        let mut description = Cow::Borrowed(&*self.words);
         let exclusive = if self.is_open {
             exclusive_note(&self.schema.details().exclusive)
         } else {

@@ -8,7 +8,7 @@ use crate::compiler::Lowered;
 use crate::ir::{Hints, Operation, Service};
 use crate::load::{self, Source};
 use crate::resolve::Spec;
-use crate::{Detail, Diagnostic, text};
+use crate::{Diagnostic, text};
 
 const TITLE_BYTES: usize = 80;
 
@@ -43,8 +43,8 @@ fn service(
     let document =
         load::spec(&source, warnings)?.ok_or_else(|| unreadable("its list is empty".into()))?;
     let spec = Spec::resolve(document, &source.scope, warnings);
-    let mut service = crate::lower::lower(&spec, Detail::Responses, &[], warnings)?.service;
-    service.for_each_schema_mut(|schema| schema.extensions.clear());
+    let mut service =
+        crate::lower::lower(&spec, &crate::lower::Wishes::default(), warnings)?.service;
     for operation in &mut service.operations {
         let index = operation.path.trim_start_matches('/').parse::<usize>().ok();
         if let Some(tool) = index.and_then(|index| listing.tools.get(index)) {

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use self::parts::{Part, Parts};
 pub(crate) use self::pattern::portable as portable_pattern;
-use super::context::{Lowering, extensions_of, value_of};
+use super::context::{Lowering, value_of};
 use super::prose;
 use crate::ir::{Additional, Map, Schema, SchemaId, Types, Xml};
 use crate::load::Node;
@@ -139,7 +139,7 @@ impl<'a> Lowering<'_, 'a> {
             }
         }
         if has_extensions {
-            schema.extensions.extend(extensions_of(part.node));
+            schema.extensions.extend(self.extensions(part.node));
         }
     }
 

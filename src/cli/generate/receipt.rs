@@ -1,0 +1,124 @@
+//! Proof that the last run had these very inputs and left this very output, so nothing is to do.
+//!
+//! Inputs are hashed before they are compiled, so an edit during a run shows in the next one.
+//! Files that only a `$ref` names are learnt from one run and hashed from the next on.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::hash::{Hash, Hasher};
+use std::num::Wrapping;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::summary::Summary;
+use crate::diagnostic::Excerpt;
+use crate::output::cache;
+use crate::{Changes, Compiled, Config, Format, Output};
+
+/// The state of a run's inputs, and what the last run left.
+pub(super) struct Receipt {
+    file: PathBuf,
+    hashed: BTreeSet<PathBuf>,
+    inputs: u64,
+    last: Option<Stored>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    files_read: BTreeSet<PathBuf>,
+    summary: Summary,
+    /// Of each diagnostic, which does not store its own.
+    excerpts: Vec<Excerpt>,
+    inputs: u64,
+    /// Of the output and the summary. None while not every input was hashed.
+    seal: Option<u64>,
+}
+
+impl Receipt {
+    /// Nothing where an input is on the web, or a folder of overlays could gain a file unseen.
+    pub(super) fn open(
+        cache: &Path,
+        folder: &Path,
+        sources: Vec<(String, PathBuf)>,
+        config: &Config,
+        formats: &[Format],
+    ) -> Option<Self> {
+        let overlays = config.services.values().flat_map(|service| &service.overlays);
+        let named: Vec<_> = overlays
+            .chain(config.templates.iter().map(|each| &each.template))
+            .chain(&config.path)
+            .collect();
+        if !config.allow_refs.iter().all(|bound| bound.exists())
+            || !named.iter().all(|path| path.is_file())
+        {
+            return None;
+        }
+        let (file, build) = cache::slot(cache, folder, "run");
+        let last: Option<Stored> = cache::recall(&file);
+        // A file past the limit on size is refused without being read.
+        if sources
+            .iter()
+            .any(|(_, path)| path.metadata().is_ok_and(|file| file.len() > crate::load::MAX_BYTES))
+        {
+            return None;
+        }
+        let earlier = last.iter().flat_map(|last| &last.files_read).filter(|path| path.is_file());
+        let hashed: BTreeSet<PathBuf> =
+            sources.iter().map(|(_, path)| path).chain(named).chain(earlier).cloned().collect();
+        let contents: Vec<_> = hashed.par_iter().map(|path| (path, hash_file(path))).collect();
+        let mut inputs = Xxh3::with_seed(build);
+        (&sources, contents, format!("{config:?}"), formats).hash(&mut inputs);
+        Some(Self { file, hashed, inputs: inputs.finish(), last })
+    }
+
+    /// What the last run said, if this one would say and write the same.
+    pub(super) fn replay(&self, output: &Output) -> Option<Summary> {
+        let last = self.last.as_ref().filter(|last| last.inputs == self.inputs)?;
+        let mut summary = (last.seal? == self.seal(last, output.hash_in_place()?))
+            .then(|| last.summary.clone())?;
+        for (diagnostic, excerpt) in summary.diagnostics.iter_mut().zip(&last.excerpts) {
+            diagnostic.location.excerpt = excerpt.clone();
+        }
+        Some(summary)
+    }
+
+    pub(super) fn save(&self, compiled: &Compiled, summary: &Summary, changes: &Changes) {
+        let mut stored = Stored {
+            files_read: compiled.files_read.iter().cloned().collect(),
+            summary: summary.clone(),
+            excerpts: summary
+                .diagnostics
+                .iter()
+                .map(|fault| fault.location.excerpt.clone())
+                .collect(),
+            inputs: self.inputs,
+            seal: None,
+        };
+        // A file that is missing now cannot be watched for, and kept output is not from these inputs.
+        let is_open = |fault: &crate::Diagnostic| {
+            fault.is_error() || matches!(&*fault.code, "broken-reference" | "outside-input")
+        };
+        if stored.files_read.is_subset(&self.hashed)
+            && !summary.diagnostics.iter().any(is_open)
+            && compiled.left_alone.is_empty()
+        {
+            stored.seal = Some(self.seal(&stored, changes.hash));
+        }
+        cache::store(&self.file, &stored);
+    }
+
+    fn seal(&self, stored: &Stored, output: Wrapping<u64>) -> u64 {
+        let mut state = Xxh3::with_seed(self.inputs);
+        (output, serde_json::to_vec(&(&stored.summary, &stored.excerpts)).ok()).hash(&mut state);
+        state.finish()
+    }
+}
+
+fn hash_file(path: &Path) -> Option<u64> {
+    let mut state = Xxh3::new();
+    let mut file = std::io::BufReader::with_capacity(1 << 16, File::open(path).ok()?);
+    std::io::copy(&mut file, &mut state).ok().map(|_| state.finish())
+}
