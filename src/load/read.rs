@@ -144,5 +144,29 @@ fn explain(origin: &Origin, text: &str, fault: ParseFault) -> Diagnostic {
             "use `$ref` in place of aliases of aliases",
         ),
     };
+    let help = usual_cause(text, fault.offset).filter(|_| code == "syntax").unwrap_or(help);
     Diagnostic::error(code, message).with_help(help).at(origin.locate(text, fault.offset))
+}
+
+/// Names what copying from a page or another program leaves, which a parser's message does not.
+fn usual_cause(text: &str, offset: usize) -> Option<&'static str> {
+    let (before, after) = text.split_at(text.floor_char_boundary(offset));
+    let near = || before.rsplit('\n').take(2).chain(after.lines().next());
+    Some(match text.trim_start() {
+        start if start.starts_with("```") => "remove the Markdown fence around the spec",
+        start if start.starts_with("//") || start.starts_with("/*") => {
+            "remove the comment; JSON has none"
+        }
+        start if start.starts_with('<') => {
+            "this is HTML or XML; save the spec itself, and not the page that shows it"
+        }
+        _ if near().any(|line| line.starts_with("<<<<<<<")) => "resolve the merge conflict",
+        _ if near().any(|line| line.contains(":\u{a0}")) => {
+            "replace the no-break space after the colon with a plain one"
+        }
+        _ if after.starts_with("NaN") || after.starts_with("Infinity") => {
+            "JSON has no NaN and no Infinity; remove the bound"
+        }
+        _ => return None,
+    })
 }

@@ -35,7 +35,11 @@ const INLINE_TAGS: &[&str] = &[
     "sup", "tbody", "thead", "u",
 ];
 
+/// No description is shown past this length, and reading no further bounds the work.
+const MAX_READ: usize = 32 * 1024;
+
 pub(crate) fn clean(text: &str) -> String {
+    let text = &text[..text.floor_char_boundary(MAX_READ)];
     let is_plain = |byte: u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'<' | b'&' | b'[');
     if text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) && !text.contains("  ") {
         return text.trim().to_owned();

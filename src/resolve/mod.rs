@@ -14,8 +14,8 @@ use crate::{Diagnostic, Severity, pointer, text};
 
 /// A run of references that lead only to references is taken for a cycle past this length.
 const MAX_HOPS: usize = 256;
-/// Past this many names, looking for the nearest to each of many typos would take too long.
-const MAX_NAMES_COMPARED: usize = 5000;
+/// The most names that are compared in search of those that were meant, if every reference is broken.
+const MAX_COMPARISONS: usize = 4_000_000;
 
 /// A spec with every file that it refers to.
 #[derive(Default)]
@@ -117,7 +117,11 @@ impl Spec {
             return Ok(found);
         }
         self.find(start, &fragment).map_err(|(reached, step)| {
-            let names = reached.entries().map(|(name, _)| name).take(MAX_NAMES_COMPARED);
+            let alike = reached
+                .entries()
+                .map(|(name, _)| name)
+                .filter(|name| name.len().abs_diff(step.len()) <= 3);
+            let names = alike.take(MAX_COMPARISONS / self.references.max(1));
             let help = text::nearest(&step, names).map_or_else(
                 || format!("define `{step}`, or mend the reference"),
                 |name| format!("did you mean `{name}`?"),

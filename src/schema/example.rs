@@ -10,6 +10,8 @@ const MAX_DEPTH: usize = 20;
 const FULL_REPLY_DEPTH: usize = 3;
 /// Required properties can multiply without end, so an example gives up after this many values.
 const MAX_VALUES: usize = 2000;
+/// Trying a branch takes a validation, so it counts as this many values.
+const BRANCH_COST: usize = 8;
 const MAX_LENGTH: usize = 4096;
 
 /// `name` is what the value is called, which picks a telling text. The value may be invalid
@@ -72,10 +74,7 @@ fn argument_value(
     argument: &Argument,
     written: Option<&Value>,
 ) -> Option<Value> {
-    let is_good = |value: &Value| {
-        is_sendable(value, argument.place)
-            && is_valid(schemas, &argument.schema, value, Direction::Request)
-    };
+    let is_valid = |value: &Value| is_valid(schemas, &argument.schema, value, Direction::Request);
     // Each variant passes over one more of the spec's values, which may not be fit to send.
     let made = (0..4).map(|variant| {
         Maker { schemas, direction: Direction::Request, remaining: MAX_VALUES }.make(
@@ -85,7 +84,8 @@ fn argument_value(
             variant,
         )
     });
-    written.cloned().into_iter().chain(made).find(is_good)
+    let mut valid = written.cloned().filter(is_valid).into_iter().chain(made.take_while(is_valid));
+    valid.find(|value| is_sendable(value, argument.place))
 }
 
 fn is_sendable(value: &Value, place: Place) -> bool {
@@ -166,6 +166,7 @@ impl Maker<'_> {
         let mut last = Value::Null;
         for index in 0..schema.any_of.len() {
             last = self.of_branch(schema, index, name, depth, variant);
+            self.remaining = self.remaining.saturating_sub(BRANCH_COST);
             if self.remaining == 0 || is_valid(self.schemas, declared, &last, self.direction) {
                 break;
             }

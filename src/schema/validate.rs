@@ -52,8 +52,10 @@ pub(crate) fn validate_arguments(
     given: &Map<String, Value>,
 ) -> Vec<Violation> {
     let mut found = Found::default();
+    let by_key: HashMap<&String, _> =
+        operation.arguments.iter().map(|each| (&each.key, each)).collect();
     for (key, value) in given {
-        match operation.argument(key) {
+        match by_key.get(key) {
             Some(argument) => {
                 found.within(key, validate(schemas, &argument.schema, value, Direction::Request))
             }
@@ -76,8 +78,8 @@ pub(crate) fn validate_arguments(
         .filter(|argument| argument.required)
         .map(|argument| &argument.key);
     for key in required.chain(with_body).filter(|key| !given.contains_key(*key)) {
-        let types = operation
-            .argument(key)
+        let types = by_key
+            .get(key)
             .map(|argument| schemas.resolve(&argument.schema).types)
             .unwrap_or_default();
         found.add(format!("the required argument `{key}` ({types}) is missing"));

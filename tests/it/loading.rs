@@ -65,6 +65,18 @@ fn a_syntax_error_has_its_line_and_column() {
 }
 
 #[test]
+fn what_copying_leaves_in_a_file_is_named() {
+    assert!(
+        only_error("a.yaml", "```yaml\nopenapi: 3.0.3\n```")
+            .ends_with("remove the Markdown fence around the spec")
+    );
+    assert!(
+        only_error("a.yaml", "openapi: 3.0.3\ninfo:\u{a0}x\npaths: {}").contains("no-break space")
+    );
+    assert!(only_error("a.json", r#"{"openapi": "3.0.3", "x": NaN}"#).contains("JSON has no NaN"));
+}
+
+#[test]
 fn a_bad_spec_fails_the_run_and_the_others_go_on() {
     let project = Project::with_spec(ONE_TOOL);
     let run = project

@@ -155,3 +155,54 @@ fn runs_at_once_and_a_killed_run_end_in_clean_output() {
     project.run(&["generate"]).ok();
     assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
 }
+
+#[test]
+fn a_run_with_nothing_to_do_says_the_same_and_still_sees_every_edit() {
+    let project = Project::with_spec(
+        "paths: {/a: {get: {operationId: a, tags: 5, parameters: [$ref: q.yaml]}}}",
+    );
+    let first = project
+        .file("specs/q.yaml", "{name: q, in: query}")
+        .run(&["generate", "specs/demo.yaml"])
+        .ok();
+    let settle = || [(); 3].map(|()| project.run(&["generate", "specs/demo.yaml"]).ok());
+    assert!(
+        settle()
+            .iter()
+            .all(|again| again.stderr == first.stderr && again.stdout.contains("up to date"))
+    );
+    assert_eq!(project.run(&["generate", "specs/demo.yaml", "--strict"]).code, 1);
+    for (path, text) in [
+        ("specs/q.yaml", "{name: r, in: query}"),
+        ("generated/report.md", "edited"),
+        ("mcpgen.toml", "output_schema = true"),
+    ] {
+        assert_eq!(
+            project.file(path, text).run(&["generate", "specs/demo.yaml", "--check"]).code,
+            1,
+            "{path}"
+        );
+        settle();
+    }
+}
+
+#[test]
+fn watch_generates_again_after_an_edit() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+    let project = Project::with_spec(ONE_TOOL);
+    let mut child = project
+        .command()
+        .args(["generate", "--watch"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let mut rounds = lines.filter(|line| line.starts_with("Watching"));
+    rounds.next();
+    project.file("specs/demo.yaml", spec(TWO_TOOLS));
+    rounds.next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(project.path("generated/tools/demo/demo_b.json").exists());
+}
