@@ -8,6 +8,8 @@ mod diagnostic;
 mod discovery;
 mod error;
 pub mod graph;
+#[cfg(any(feature = "remote", feature = "runtime"))]
+mod http;
 pub mod ir;
 mod media;
 mod paging;

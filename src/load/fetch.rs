@@ -11,8 +11,7 @@ pub(super) fn open(url: &Url) -> io::Result<(Box<dyn Read>, u64)> {
 
     const MAX_REDIRECTS: usize = 10;
     const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(60);
-    // It fails only if a provider is there already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    crate::http::choose_cryptography();
     let origin = url.origin();
     let policy = Policy::custom(move |hop| match hop.url().origin() == origin {
         true if hop.previous().len() <= MAX_REDIRECTS => hop.follow(),
@@ -24,13 +23,10 @@ pub(super) fn open(url: &Url) -> io::Result<(Box<dyn Read>, u64)> {
         .redirect(policy)
         .timeout(TIMEOUT)
         .build();
-    let reply = client.and_then(|client| client.get(url.clone()).send()).map_err(|error| {
-        // The URL may hold a secret, and the innermost error is the one that says what happened.
-        let error = error.without_url();
-        let causes =
-            std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
-    })?;
+    let reply = client.and_then(|client| client.get(url.clone()).send());
+    // The URL may hold a secret.
+    let reply =
+        reply.map_err(|why| io::Error::other(crate::http::root_cause(&why.without_url())))?;
     let moved_to =
         reply.headers().get(reqwest::header::LOCATION).and_then(|location| location.to_str().ok());
     match (reply.status(), moved_to) {

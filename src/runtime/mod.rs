@@ -46,9 +46,9 @@ use self::builder::Settings;
 #[cfg(feature = "server")]
 pub(crate) use self::environment::Environment;
 use self::transport::Exchange;
-#[cfg(feature = "cli")]
-pub(crate) use self::transport::choose_cryptography;
 pub(crate) use self::view::Display;
+#[cfg(feature = "cli")]
+pub(crate) use crate::http::choose_cryptography;
 use crate::ir::{Map, Operation, Service};
 use crate::{Compiled, Error, text};
 

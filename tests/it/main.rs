@@ -6,6 +6,7 @@ mod graph;
 mod install;
 mod loading;
 mod lowering;
+mod manual;
 mod mock;
 mod output;
 mod properties;

@@ -86,18 +86,8 @@ impl Clients {
     }
 }
 
-/// Must come before a client is built.
-pub(crate) fn choose_cryptography() {
-    // This fails only if the program has chosen a provider already, and then that one is used.
-    #[expect(
-        deprecated,
-        reason = "`ring` has no post-quantum algorithms, but builds with no CMake"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-}
-
 fn build(tls: &Tls, is_secure: bool) -> reqwest::Result<Client> {
-    choose_cryptography();
+    crate::http::choose_cryptography();
     let mut builder = Client::builder()
         .user_agent(concat!("mcpgen/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none());

@@ -10,8 +10,6 @@ use reqwest::header::{self, HeaderMap};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
-#[cfg(feature = "cli")]
-pub(crate) use self::clients::choose_cryptography;
 pub(super) use self::clients::{Clients, Trust};
 pub(super) use self::throttle::{Throttle, is_rate_limit, wait_asked_by};
 pub(super) use self::wire::{explain, read};

@@ -1,11 +1,10 @@
 //! One request and its reply, in reqwest's terms.
 
-use std::error::Error;
-use std::io;
 use std::time::Duration;
 
 use reqwest::{Method, Response, header};
 
+use crate::http::{causes, root_cause};
 use crate::runtime::Request;
 
 pub(super) fn outgoing(request: Request, timeout: Duration) -> reqwest::Request {
@@ -39,18 +38,10 @@ pub(in crate::runtime) async fn read(
 
 /// The root cause, which says the most and, unlike the outer errors, has no URL in it.
 pub(in crate::runtime) fn explain(error: reqwest::Error) -> String {
-    causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
+    root_cause(&error.without_url())
 }
 
 /// Whether TLS failed, as over a certificate, which no retry mends.
 pub(super) fn is_tls(error: &reqwest::Error) -> bool {
     causes(error).any(|cause| cause.is::<rustls::Error>())
-}
-
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    // The `source` of an I/O error skips the error that it wraps.
-    std::iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
-        None => error.source(),
-    })
 }
