@@ -1,4 +1,22 @@
 //! A compiler from OpenAPI specs to MCP tools, and a server for them.
+//!
+//! | To | Use | Feature |
+//! |---|---|---|
+//! | Compile specs and write the output | `Compiler`, `Output` | `compiler` |
+//! | Do that from a `build.rs` | `build` | `compiler` |
+//! | Extend the compiler | `Transformer`, `Validator`, `ServiceNamer`, `emit::Emitter` | `compiler` |
+//! | Read a generated folder | [`Compiled::open`] | |
+//! | Call the tools | `runtime` | `runtime` |
+//! | Serve them over MCP | `server` | `server` |
+
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "features share code, and the full build finds what none uses"
+    )
+)]
 
 // What every feature shares.
 mod compiled;

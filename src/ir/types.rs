@@ -51,6 +51,12 @@ impl Types {
         }
     }
 
+    /// The fewest types that admit every one of the values.
+    pub(crate) fn of_all(values: &[Value]) -> Self {
+        let types = values.iter().fold(Self::ANY, |types, value| types | Self::of(value));
+        if types.has(Self::NUMBER) { types.without(Self::INTEGER) } else { types }
+    }
+
     /// Whether no type is named.
     pub fn is_any(&self) -> bool {
         self.0 == 0

@@ -121,7 +121,7 @@ impl<'a> Lowering<'_, 'a> {
                 "list each value once",
             );
         }
-        let types = values.iter().fold(Types::ANY, |types, value| types | Types::of(value));
+        let types = Types::of_all(&values);
         if types.has(Types::NULL) && !target.types.is_any() {
             target.types = target.types | Types::NULL;
         }
@@ -186,8 +186,7 @@ fn as_type(node: Node<'_>, types: Types) -> Option<Value> {
 
 fn implied_types(schema: &Schema) -> Types {
     if !schema.values.is_empty() {
-        let types = schema.values.iter().fold(Types::ANY, |types, value| types | Types::of(value));
-        types & types
+        Types::of_all(&schema.values)
     } else if !schema.properties.is_empty()
         || matches!(schema.additional_properties, Additional::Matching(_))
     {
