@@ -181,8 +181,16 @@ fn print_outcome(args: &Args, done: &[(Client, Vec<Edit>)], trials: &[Trial]) {
             Some(why) => out!("{RED}{:>12}{RED:#}  does not start: {why}", "Server"),
         }
     }
-    if let Some(trial) = trials.iter().find(|trial| !trial.unset.is_empty()) {
+    if let Some(trial) =
+        trials.iter().find(|trial| !trial.unset.is_empty()).filter(|_| !args.api.parsed.anonymous)
+    {
         out!("{YELLOW}{:>12}{YELLOW:#}  {}", "Not set", trial.unset.join(", "));
+    }
+    let wants_trust = |(client, _): &(Client, _)| {
+        matches!(client, Client::Claude | Client::Codex | Client::Gemini)
+    };
+    if !trials.is_empty() && done.iter().any(wants_trust) {
+        note!("The client may ask you to trust the folder before it uses the server.");
     }
     if args.dry_run {
         note!("This was a dry run: nothing was changed.");

@@ -4,6 +4,7 @@ mod arguments;
 mod pairs;
 mod render;
 mod schemas;
+mod unions;
 mod values;
 
 use serde::Serialize;

@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::ptr;
 
 use foldhash::HashSet;
+use indexmap::IndexMap;
 
 use super::arguments::{exclusions, requirement};
+use super::unions::{branches, counterpart, is_bare_union};
 use super::{Finding, Kind, Tool, values};
-use crate::ir::{Additional, Resolved, Schema, Schemas, Service, Types};
+use crate::ir::{Additional, Resolved, Schema, Schemas, Service};
 
 /// How far down a reply is compared. What is deeper is some other resource, embedded.
 const REPLY_DEPTH: usize = 3;
@@ -107,10 +109,7 @@ impl<'a> Walk<'a> {
         }
         let (old, new) = (old.schema, new.schema);
         self.findings.extend(values::compare(&step.path, old, new));
-        if (values::types(old) & values::types(new)).is_any()
-            && !new.types.is_any()
-            && !old.types.is_any()
-        {
+        if values::are_disjoint(old, new) {
             return;
         }
         self.request_fields(step, old, new);
@@ -144,28 +143,16 @@ impl<'a> Walk<'a> {
     }
 
     fn request_fields(&mut self, step: &Step<'a>, old: &'a Schema, new: &'a Schema) {
-        let (old_schemas, new_schemas) = (self.old, self.new);
-        let writable = |schemas: &'a Schemas, object: &'a Schema, name: &str| {
-            object.properties.get(name).filter(|field| !schemas.resolve(field).read_only)
-        };
-        let undeclared = new.required.iter().filter(|name| !new.properties.contains_key(*name));
-        let gone = old.properties.keys().filter(|name| !new.properties.contains_key(*name));
-        for name in new.properties.keys().chain(undeclared).chain(gone) {
-            let suffix = format!(".{name}");
-            let (before, after) =
-                (writable(old_schemas, old, name), writable(new_schemas, new, name));
-            let is_required = new.required.contains(name);
-            if after.is_some() || is_required && !new.properties.contains_key(name) {
-                let was_required = old.required.contains(name)
-                    && (before.is_some() || !old.properties.contains_key(name));
-                let was = (before.is_some() || was_required).then_some(was_required);
-                self.findings.extend(requirement(&path(step, &suffix), was, is_required));
-            } else if before.is_some() {
-                let message = format!("`{}` is gone", path(step, &suffix));
-                self.findings.push(Finding::breaking(Kind::Narrowed, message));
-            }
-            if let Some((before, after)) = before.zip(after) {
-                self.enter(step, &suffix, before, after);
+        let (before, after) = (request_fields(old, self.old), request_fields(new, self.new));
+        for name in before.keys().filter(|name| !after.contains_key(*name)) {
+            let message = format!("`{}.{name}` is gone", step.path);
+            self.findings.push(Finding::breaking(Kind::Narrowed, message));
+        }
+        for (name, &is_required) in &after {
+            let (suffix, was_required) = (format!(".{name}"), before.get(name).copied());
+            self.findings.extend(requirement(&path(step, &suffix), was_required, is_required));
+            if let Some((old, new)) = old.properties.get(*name).zip(new.properties.get(*name)) {
+                self.enter(step, &suffix, old, new);
             }
         }
         let (before, after) = (&old.details().exclusive, &new.details().exclusive);
@@ -183,8 +170,8 @@ impl<'a> Walk<'a> {
             }
             return;
         }
-        let (before, after) = (values::types(&old), values::types(&new));
-        if !before.is_any() && !after.is_any() && (before & after).is_any() {
+        if values::are_disjoint(&old, &new) {
+            let (before, after) = (values::types(&old), values::types(&new));
             let place =
                 if step.path.is_empty() { "the reply".into() } else { format!("`{}`", step.path) };
             let message = format!("{place} is {after}, and was {before}");
@@ -222,53 +209,12 @@ fn path(step: &Step<'_>, suffix: &str) -> String {
     }
 }
 
-/// Whether the branches say all that there is to say.
-fn is_bare_union(schema: &Schema) -> bool {
-    !schema.any_of.is_empty() && schema.properties.is_empty() && schema.items.is_none()
-}
-
-/// The branches of a union less `null`, or else the schema itself.
-fn branches<'a>(schema: &'a Schema, schemas: &'a Schemas) -> impl Iterator<Item = Resolved<'a>> {
-    let all = if schema.any_of.is_empty() { std::slice::from_ref(schema) } else { &schema.any_of };
-    all.iter().map(|branch| schemas.resolve(branch)).filter(|branch| branch.types != Types::NULL)
-}
-
-/// The new branch that is most like an old one. If `strict`, only one that has its name or none.
-fn counterpart<'a>(
-    old: Resolved<'a>,
-    candidates: impl Iterator<Item = Resolved<'a>>,
-    strict: bool,
-) -> Option<Resolved<'a>> {
-    let tag_differs = |new: &Schema| {
-        old.properties.iter().any(|(name, field)| {
-            match (&field.values[..], new.properties.get(name)) {
-                ([tag], Some(other)) => other.values.len() == 1 && !other.values.contains(tag),
-                _ => false,
-            }
-        })
+/// The fields that a request may have, each with whether it must.
+fn request_fields<'a>(object: &'a Schema, schemas: &Schemas) -> IndexMap<&'a str, bool> {
+    let is_read_only = |name: &str| {
+        object.properties.get(name).is_some_and(|field| schemas.resolve(field).read_only)
     };
-    let fits = |new: &Resolved<'a>| {
-        let is_another = strict && old.id.zip(new.id).is_some_and(|(old, new)| old != new);
-        let has_type =
-            values::types(&old).is_any() || values::types(new).admits(values::types(&old));
-        has_type && !is_another && !tag_differs(new)
-    };
-    let likeness = |new: &Resolved<'a>| {
-        let shared =
-            old.properties.keys().filter(|name| new.properties.contains_key(*name)).count();
-        let same_values =
-            new.values.is_empty() || old.values.iter().any(|v| new.values.contains(v));
-        let same_id = old.id.is_some() && old.id == new.id;
-        let same_items = old.items.as_ref().map(|items| items.types)
-            == new.items.as_ref().map(|items| items.types);
-        (
-            old.schema == new.schema,
-            same_id,
-            same_values,
-            same_items,
-            shared,
-            old.required == new.required,
-        )
-    };
-    candidates.filter(fits).max_by_key(likeness)
+    let optional = object.properties.keys().map(|name| (name.as_str(), false));
+    let required = object.required.iter().map(|name| (name.as_str(), true));
+    optional.chain(required).filter(|(name, _)| !is_read_only(name)).collect()
 }

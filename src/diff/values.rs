@@ -17,6 +17,12 @@ pub(super) fn types(schema: &Schema) -> Types {
     named.without(Types::NULL)
 }
 
+/// Whether no value has a type of both.
+pub(super) fn are_disjoint(old: &Schema, new: &Schema) -> bool {
+    let (before, after) = (types(old), types(new));
+    !before.is_any() && !after.is_any() && (before & after).is_any()
+}
+
 pub(super) fn nullability(path: &str, old: &Resolved, new: &Resolved) -> Option<Finding> {
     let refuses_null = !new.nullable && !new.types.is_any();
     let message = || format!("`{path}` no longer takes null");

@@ -84,7 +84,7 @@ async fn forward(
     }
     let gateway = &target.api.gateway;
     let timeout = target.operation.timeout.map_or(target.settings.timeout, Duration::from_secs_f64);
-    let peer = gateway.peer(upstream).await?;
+    let (peer, start) = gateway.peer(upstream).await?;
     let outcome =
         request(&peer, CallToolRequestParams::new(tool).with_arguments(arguments), timeout).await;
     let mut connection = gateway.0.lock().await;
@@ -98,13 +98,10 @@ async fn forward(
         }
         Err(why @ (ServiceError::TransportClosed | ServiceError::TransportSend(_))) => {
             // Another call may have started the server again already.
-            let log = if connection.peer().is_none() {
-                connection.close().await
-            } else {
-                why.to_string()
-            };
+            let log =
+                if connection.starts() == start { connection.close().await } else { String::new() };
             CallError::system(
-                connection.mask(format!("the server was lost during the call. {log}")),
+                connection.mask(format!("the server was lost during the call ({why}). {log}")),
             )
             .with_help("The next call connects again. This one may have had its effect.")
         }
@@ -114,7 +111,8 @@ async fn forward(
 }
 
 impl Gateway {
-    async fn peer(&self, upstream: &Upstream) -> Result<Peer<RoleClient>, CallError> {
+    /// The other end, and the number of the start that it comes from.
+    async fn peer(&self, upstream: &Upstream) -> Result<(Peer<RoleClient>, usize), CallError> {
         let mut connection = self.0.lock().await;
         if connection.peer().is_none() {
             connection.close().await;
@@ -126,7 +124,8 @@ impl Gateway {
                 }
             }
         }
-        connection.peer().cloned().ok_or_else(|| CallError::system("the server stopped at once"))
+        let peer = connection.peer().map(|peer| (peer.clone(), connection.starts()));
+        peer.ok_or_else(|| CallError::system("the server stopped at once"))
     }
 }
 
@@ -167,8 +166,13 @@ fn bounded(target: Target<'_>, result: ToolResult, select: Option<&Selection>) -
     if result.is_error {
         return CallError::user(crate::text::shorten(&text, target.settings.result_budget)).into();
     }
-    let is_data = select.is_some() || text.len() > target.settings.result_budget;
-    let body = match is_data.then(|| super::json::compact(&text)).flatten() {
+    if select.is_none()
+        && text.len() <= target.settings.result_budget
+        && !target.service.output_schema
+    {
+        return result;
+    }
+    let body = match super::json::compact(&text) {
         Some(json) => Readable::Json(json),
         None => Readable::Text(text),
     };

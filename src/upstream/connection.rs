@@ -57,6 +57,7 @@ pub(crate) struct Connection {
     /// Gives the end of the process's log once nothing can write to it any more.
     log: Option<JoinHandle<String>>,
     secrets: Vec<String>,
+    starts: usize,
 }
 
 impl Connection {
@@ -87,7 +88,9 @@ impl Connection {
             session => session,
         };
         let session = session.map_err(|why| match why {
-            _ if why.is_authorization_required() => Failure::lasting("it asks for credentials"),
+            _ if why.is_authorization_required() => {
+                Failure::lasting("it asks for credentials; give them as `headers` in the config")
+            }
             ClientInitializeError::ConnectionClosed(_) => {
                 Failure::passing("it stopped before it answered")
             }
@@ -96,6 +99,7 @@ impl Connection {
             }
             _ => Failure::passing(why),
         })?;
+        self.starts += 1;
         Ok(self.session.insert(session).peer().clone())
     }
 
@@ -118,6 +122,11 @@ impl Connection {
         self.secrets = values.into_secrets();
         self.log = log.map(|log| tokio::spawn(tail(log)));
         Ok(client.serve_with_lifecycle(transport, lifecycle).await)
+    }
+
+    /// How many sessions have been opened.
+    pub(crate) fn starts(&self) -> usize {
+        self.starts
     }
 
     /// The other end, while the session lasts.

@@ -102,8 +102,11 @@ fn document(listing: &Listing) -> Value {
             "responses": {"200": {"description": ""}},
         });
         if let Some(schema) = input_schema(tool) {
+            let is_required = ["required", "$ref", "allOf", "anyOf", "oneOf"]
+                .iter()
+                .any(|key| schema.get(*key).is_some_and(|rule| *rule != json!([])));
             operation["requestBody"] =
-                json!({"required": true, "content": content("input", &schema)});
+                json!({"required": is_required, "content": content("input", &schema)});
         }
         if let Some(schema) = &tool.output_schema {
             operation["responses"]["200"]["content"] = content("output", schema);

@@ -14,7 +14,7 @@ while read -r line; do
   id=$(printf %s "$line" | sed -n 's/.*"id":\([0-9]*\),.*/\1/p')
   case $line in
     *'"initialize"'*) result='"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"Toy","version":"1"}' ;;
-    *'"cursor"'*) result='"tools":[{"name":"quit","inputSchema":{"type":"object"}}]' ;;
+    *'"cursor"'*) result='"tools":[{"name":"quit","inputSchema":{"type":"object","properties":{"a b":{}}}}]' ;;
     *tools/list*) result='"nextCursor":"2","tools":[{"name":"echo","description":"Repeats a word.","annotations":{"readOnlyHint":true},
       "inputSchema":{"type":"object","required":["word"],"properties":{"word":{"$ref":"#/$defs/Word"}},"$defs":{"Word":{"enum":["hi","ho"]}}}}]' ;;
     *'"quit"'*) exit ;;

@@ -21,7 +21,7 @@ use crate::Compiled;
 use crate::ir::Service;
 
 /// Tool pages must average under 180 tokens.
-const TOOL_PAGE_AIM: usize = 196;
+const TOOL_PAGE_AIM: usize = 200;
 /// The limit is 600.
 const SKILL_AIM: usize = 550;
 /// The limit is 1,000.

@@ -171,7 +171,8 @@ impl<'a> Row<'a> {
             text.clear();
         }
         if let Some(default) = schema.default.filter(|value| !value.is_null()) {
-            _ = write!(text, " Default {}.", shape::literal(default));
+            let stop = if text.is_empty() || text.ends_with(['.', '…']) { "" } else { "." };
+            _ = write!(text, "{stop} Default {}.", shape::literal(default));
         }
         if !text.is_empty() && room.take(&format!(": {text}")) {
             self.description = format!(": {}", text.trim_start());

@@ -33,9 +33,13 @@ fn kind_within(schemas: &Schemas, schema: &Schema, depth: usize) -> String {
         },
         (None, Some(depth)) if types.is_any() && !schema.any_of.is_empty() => {
             let mut kinds = Vec::new();
-            for branch in schema.any_of.iter().take(BRANCHES) {
+            let branches = schema.any_of.iter().take(BRANCHES);
+            let takes_any_text =
+                branches.clone().any(|branch| kind_within(schemas, branch, 0) == "string");
+            for branch in branches {
                 let kind = kind_within(schemas, branch, depth);
-                if branch.types != Types::NULL && !kinds.contains(&kind) {
+                let is_implied = takes_any_text && !schemas.resolve(branch).values.is_empty();
+                if branch.types != Types::NULL && !is_implied && !kinds.contains(&kind) {
                     kinds.push(kind);
                 }
             }

@@ -38,13 +38,13 @@ pub(crate) fn page(compiled: &Compiled, service: &Service, operation: &Operation
     if let Some(requirements) = operation.requirements() {
         room.append(&mut route, &format!("\nRequires {}", prose(&requirements.to_string(), 160)));
     }
+    parameters.add_optional(room, 16);
     parameters.add_fields(room, 4);
     returns.add_paging(operation, room);
-    parameters.add_optional(room, 16);
-    parameters.add_fields(room, 8);
     parameters.add_exclusions(room, operation);
     parameters.add_optional(room, usize::MAX);
     parameters.add_inner_sources(room, &needs, 2);
+    parameters.add_fields(room, 8);
     returns.add_fields(room, 8);
     add_detail(operation, &mut purpose, room);
     parameters.add_sources(room, &needs, usize::MAX);
@@ -177,7 +177,14 @@ fn failures(operation: &Operation) -> impl Iterator<Item = &Response> {
 }
 
 fn error_codes(operation: &Operation, room: &mut Room) -> String {
-    let codes: Vec<_> = failures(operation).take(12).map(|reply| prose(&reply.status, 8)).collect();
+    const FEW: usize = 6;
+    let mut codes: Vec<_> = failures(operation).map(|reply| prose(&reply.status, 8)).collect();
+    // A long list is every operation's, and the failures of the server tell a caller the least.
+    if codes.len() > FEW && codes.iter().any(|code| code.starts_with('5')) {
+        codes.retain(|code| code.starts_with('4'));
+        codes.push("5XX".into());
+    }
+    codes.truncate(2 * FEW);
     let has_catch_all = operation.responses.iter().skip(1).any(|reply| reply.status == "default");
     let text = match codes.as_slice() {
         [] if has_catch_all => "4XX 5XX".into(),
