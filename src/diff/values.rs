@@ -60,7 +60,8 @@ pub(super) fn compare(path: &str, old: &Schema, new: &Schema) -> Vec<Finding> {
 }
 
 fn covers(wide: Types, narrow: Types) -> bool {
-    wide.is_any() || !narrow.is_any() && wide & narrow == narrow & narrow
+    let wide = if wide.has(Types::NUMBER) { wide | Types::INTEGER } else { wide };
+    wide.is_any() || !narrow.is_any() && narrow.without(wide).is_any()
 }
 
 /// The values that are not among `others`, if there are any.
