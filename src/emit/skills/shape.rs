@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::room::Room;
@@ -141,10 +142,12 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// The groups of fields that exclude each other, where one of them is shown.
-    pub(super) fn exclusive(&self) -> impl Iterator<Item = &Vec<String>> {
-        let is_shown = |name: &String| self.names[..self.shown].contains(&name.as_str());
-        self.exclusive.iter().filter(move |group| group.iter().any(is_shown))
+    /// The groups of fields that exclude each other, in the order of the fields that are shown.
+    pub(super) fn exclusive(&self) -> IndexSet<&Vec<String>> {
+        let group_of = |name: &&str| {
+            self.exclusive.iter().find(|group| group.iter().any(|member| member == name))
+        };
+        self.names[..self.shown].iter().filter_map(group_of).collect()
     }
 
     /// Such as `[{id, name, …}]`, unless no field is shown.
