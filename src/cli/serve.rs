@@ -7,7 +7,7 @@ use super::mock;
 use super::source::Source;
 use super::watch::Watch;
 use crate::runtime::Runtime;
-use crate::server::{ServeArgs, Server};
+use crate::server::{Mode, ServeArgs, Server};
 use crate::{Compiled, Detail, Error};
 
 /// Serve the tools over MCP, on stdio or HTTP
@@ -31,7 +31,9 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         args.serving.run(mock::behind(args.source.load(Detail::Examples)?)?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let detail = if args.serving.apps { Detail::Responses } else { Detail::Requests };
+    // A plain list of tools says nothing of replies, and starts sooner without their schemas.
+    let is_plain = args.serving.mode == Mode::Tools && !args.serving.apps;
+    let detail = if is_plain { Detail::Requests } else { Detail::Responses };
     let compiled = Arc::new(args.source.load(detail)?);
     let server = args.serving.server(Runtime::builder(Arc::clone(&compiled)))?.reloads(args.watch);
     if args.watch {
@@ -52,7 +54,7 @@ fn keep_current(
 ) {
     loop {
         watch.wait();
-        let compiled = source.compile(detail).inspect(|compiled| watch.add(compiled));
+        let compiled = source.compile_with_servers(detail).inspect(|compiled| watch.add(compiled));
         let outcome = compiled.and_then(Compiled::ok).map(Arc::new).and_then(|compiled| {
             if compiled.services() != served.services() {
                 server.reload(Arc::clone(&compiled))?;

@@ -78,6 +78,14 @@ impl Source {
         self.compile_beside(Vec::new(), self.config()?, detail)
     }
 
+    /// As [`compile`](Self::compile), with the MCP servers and skills that the config names.
+    pub(super) fn compile_with_servers(&self, detail: Detail) -> Result<Compiled, Error> {
+        let config = self.config()?;
+        let others =
+            if self.inputs.is_empty() { upstream::of_config(&config)? } else { Vec::new() };
+        self.compile_beside(others, config, detail)
+    }
+
     fn compile_beside(
         &self,
         others: Vec<Lowered>,
@@ -107,10 +115,7 @@ impl Source {
     /// Warnings about the specs are left to `generate` and `validate`. Those about the user's own
     /// filters and settings are shown, since they mean that the tools are not the ones asked for.
     pub(super) fn load(&self, detail: Detail) -> Result<Compiled, Error> {
-        let config = self.config()?;
-        let others =
-            if self.inputs.is_empty() { upstream::of_config(&config)? } else { Vec::new() };
-        let compiled = self.compile_beside(others, config, detail)?.ok()?;
+        let compiled = self.compile_with_servers(detail)?.ok()?;
         let own: Vec<_> = compiled
             .diagnostics
             .iter()

@@ -96,6 +96,10 @@ impl Service {
                 add(self.variable_name(name) + suffix, purpose.into(), secret);
             }
         }
+        if self.security_schemes.values().any(|scheme| *scheme == SecurityScheme::MutualTls) {
+            add(self.variable_name("CLIENT_CERT_FILE"), "client certificate, as PEM".into(), false);
+            add(self.variable_name("CLIENT_KEY_FILE"), "its key, if in another file".into(), false);
+        }
         for value in self.headers.values() {
             for (name, _) in value.split("${").skip(1).filter_map(|rest| rest.split_once('}')) {
                 add(name.into(), "fills a header of the config".into(), true);

@@ -43,7 +43,7 @@ pub struct ApiArgs {
 pub struct ServeArgs {
     /// How to list the tools
     #[arg(long, value_enum, default_value_t)]
-    mode: Mode,
+    pub(crate) mode: Mode,
     /// Fit the tools to this client's limits
     #[arg(long, value_enum, value_name = "NAME")]
     client: Option<Client>,
