@@ -22,9 +22,6 @@ struct Stored<'a> {
     service: &'a Service,
 }
 
-/// A header of the config whose name holds one of these is taken for a credential.
-const SECRET_WORDS: [&str; 7] = ["auth", "cookie", "key", "password", "secret", "session", "token"];
-
 /// What is needed of `registry.json` to find the services.
 #[derive(Deserialize)]
 pub(crate) struct Registry {
@@ -151,8 +148,7 @@ fn check_version(found: u32) -> Result<(), Error> {
 
 /// Whether a header holds a credential as it is, and so must not be stored.
 pub(crate) fn is_literal_secret(name: &str, value: &str) -> bool {
-    !value.contains("${")
-        && SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
+    !value.contains("${") && crate::text::names_a_secret(name)
 }
 
 /// A service as JSON, with a line for each tool and each schema: small, and easy to diff.

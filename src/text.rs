@@ -78,6 +78,12 @@ pub(crate) fn placeholders(template: &str) -> impl Iterator<Item = &str> {
         .filter(|held| !held.is_empty())
 }
 
+/// Whether a header of this name is taken to hold a credential.
+pub(crate) fn names_a_secret(name: &str) -> bool {
+    const WORDS: [&str; 7] = ["auth", "cookie", "key", "password", "secret", "session", "token"];
+    WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
+}
+
 pub(crate) const HASH_LENGTH: usize = 6;
 
 /// A few hex digits that stand for a text. They are part of tools' names, so this never changes.

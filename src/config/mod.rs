@@ -1,6 +1,8 @@
 //! `mcpgen.toml`, and the flags that stand for its keys.
 
+mod check;
 mod filter;
+mod places;
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,6 @@ use serde_json::Value;
 
 pub(crate) use filter::{Filter, Selector};
 
-use crate::diagnostic::{Diagnostic, Excerpt, Location};
 use crate::ir::{Map, RustCode};
 use crate::{Error, text};
 
@@ -135,7 +136,7 @@ impl Config {
                     place.path(),
                     place.line,
                     place.column,
-                    explain(fault.message())
+                    check::explain(fault.message())
                 )));
             }
         };
@@ -171,84 +172,6 @@ impl Config {
         self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 
-    /// Refuses values that parse and cannot work.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        let refuse = |keys: &[&str], rule: &str| {
-            let place = self.place_of(keys);
-            let file = if self.text.is_empty() {
-                String::new()
-            } else {
-                format!("{}:{}: ", place.path(), place.line)
-            };
-            Err(Error::Usage(format!("{file}`{}` must be {rule}", keys.join("."))))
-        };
-        let ranges = [
-            ("max_name_length", self.max_name_length, 24, 128),
-            ("max_schema_bytes", self.max_schema_bytes, 256, 1 << 24),
-            ("max_schema_depth", self.max_schema_depth, 2, 50),
-        ];
-        for (key, value, least, most) in ranges {
-            if value.is_some_and(|value| !(least..=most).contains(&value)) {
-                return refuse(&[key], &format!("from {least} to {most}"));
-            }
-        }
-        if let Some(name) = self.profile.as_ref().filter(|name| !self.profiles.contains_key(*name))
-        {
-            let known = text::nearest(name, self.profiles.keys().map(String::as_str));
-            let help = known.map_or(format!("add [profiles.{name}] to the config"), |near| {
-                format!("did you mean `{near}`?")
-            });
-            return Err(Error::Usage(format!("there is no profile `{name}`; {help}")));
-        }
-        let is_bad_timeout = |seconds: Option<f64>| {
-            seconds.is_some_and(|seconds| !(seconds > 0.0 && seconds <= 86_400.0))
-        };
-        for (name, service) in &self.services {
-            if text::snake_case(name).is_empty() || name.len() > 64 {
-                return refuse(
-                    &["services", name],
-                    "named with at most 64 Latin letters, digits and `_`",
-                );
-            }
-            if service
-                .base_url
-                .as_ref()
-                .is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://"))
-            {
-                return refuse(
-                    &["services", name, "base_url"],
-                    "a URL that starts with http:// or https://",
-                );
-            }
-            if service.server.is_some() && service.spec.is_some() {
-                return refuse(&["services", name], "given a `spec` or a `server`, and not both");
-            }
-            if is_bad_timeout(service.timeout)
-                || service.tools.values().any(|tool| is_bad_timeout(tool.timeout))
-            {
-                return refuse(
-                    &["services", name, "timeout"],
-                    "more than 0 seconds and at most a day, for its tools too",
-                );
-            }
-            for (key, tool) in &service.tools {
-                let limit = self.name_limit();
-                if tool
-                    .name
-                    .iter()
-                    .chain(&tool.aliases)
-                    .any(|name| !crate::tool::is_accepted_name(name) || name.len() > limit)
-                {
-                    return refuse(
-                        &["services", name, "tools", key],
-                        &format!("named with 1 to {limit} letters, digits, `_` and `-`"),
-                    );
-                }
-            }
-        }
-        Ok(())
-    }
-
     pub(crate) fn name_limit(&self) -> usize {
         self.max_name_length.unwrap_or(64)
     }
@@ -268,60 +191,5 @@ impl Config {
             exclude: self.exclude.clone(),
             read_only: self.read_only,
         }
-    }
-
-    /// A warning placed at a key of the config.
-    pub(crate) fn warning(
-        &self,
-        keys: &[&str],
-        code: &'static str,
-        message: String,
-        help: impl Into<String>,
-    ) -> Diagnostic {
-        Diagnostic::warning(code, message).with_help(help).at(self.place_of(keys))
-    }
-
-    /// Where the last of the keys that the file has stands. What it lacks came from a flag.
-    fn place_of(&self, keys: &[&str]) -> Location {
-        let pointer = keys.iter().map(|key| format!("/{}", crate::pointer::escape(key))).collect();
-        let parsed = toml::de::DeTable::parse(&self.text).ok();
-        let (mut table, mut offset) = (parsed.as_ref().map(toml::Spanned::get_ref), None);
-        for wanted in keys {
-            let Some((key, value)) =
-                table.and_then(|table| table.iter().find(|(key, _)| key.get_ref() == wanted))
-            else {
-                break;
-            };
-            (table, offset) = (value.get_ref().as_table(), Some(key.span().start));
-        }
-        match offset {
-            Some(offset) => self.location(offset, pointer),
-            None => Location { pointer, ..Location::file("command line") },
-        }
-    }
-
-    fn location(&self, offset: usize, pointer: String) -> Location {
-        let path = self.path.as_deref().unwrap_or(Path::new(Self::FILE_NAME));
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        // The line is not shown, since a header on it may hold a secret.
-        let excerpt = Excerpt { path: path.display().to_string(), ..Excerpt::default() };
-        let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Location { file, line: before.matches('\n').count() + 1, column, pointer, excerpt }
-    }
-}
-
-/// Turns serde's list of every known key into the one that was most likely meant.
-fn explain(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let Some(wrong) = quoted.next().filter(|_| message.starts_with("unknown field")) else {
-        return message.trim().to_owned();
-    };
-    match text::nearest(wrong, quoted.clone()) {
-        Some(near) => format!("unknown key `{wrong}`; did you mean `{near}`?"),
-        None => format!(
-            "unknown key `{wrong}`; the keys here are {}",
-            quoted.collect::<Vec<_>>().join(", ")
-        ),
     }
 }

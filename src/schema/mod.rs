@@ -2,10 +2,13 @@
 
 mod example;
 mod pattern;
+mod scalars;
 mod validate;
+mod violation;
 
 pub(crate) use example::{example, example_arguments};
-pub(crate) use validate::{Violation, validate, validate_arguments};
+pub(crate) use validate::{validate, validate_arguments};
+pub(crate) use violation::Violation;
 
 /// Which way a value travels, which decides whether read-only or write-only properties belong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

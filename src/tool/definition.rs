@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 
 use super::json_len;
 use super::outline::{Outline, rank_of_argument};
-use super::piece::{List, Members, Piece, Role, Shown, exclusive_note};
+use super::piece::{Piece, Role, exclusive_note};
+use super::shown::{List, Members, Shown};
 use crate::ir::{Argument, Budget, Operation, Service};
 use crate::media::{MediaKind, essence};
 use crate::paging::Paging;

@@ -4,6 +4,7 @@ mod definition;
 mod outline;
 mod part;
 mod piece;
+mod shown;
 
 pub(crate) use definition::Definition;
 pub(crate) use part::part;

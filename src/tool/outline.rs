@@ -9,7 +9,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::json_len;
-use super::piece::{Piece, Role, Shown};
+use super::piece::{Piece, Role};
+use super::shown::Shown;
 use crate::ir::{Budget, Resolved, Schemas};
 use crate::schema::Direction;
 

@@ -1,10 +1,10 @@
 //! Chooses among an operation's ways to authenticate, by what the environment holds.
 
-use super::secrets::is_sensitive;
 use crate::ir::{Requirement, SecurityScheme, Service};
 use crate::runtime::api::Api;
 use crate::runtime::builder::Settings;
 use crate::runtime::{Call, CallError, Target, environment};
+use crate::text::names_a_secret;
 
 /// A scheme with its name and the scopes that an operation needs of it.
 type Needed<'a> = (&'a str, &'a SecurityScheme, &'a [String]);
@@ -154,5 +154,7 @@ fn is_set(
 }
 
 fn has_fixed_credential(api: &Api) -> bool {
-    api.headers.iter().any(|(name, template)| template.contains("${") || is_sensitive(name))
+    api.headers
+        .iter()
+        .any(|(name, template)| template.contains("${") || names_a_secret(name.as_str()))
 }

@@ -163,7 +163,7 @@ impl Credentials {
         name: &HeaderName,
         template: &str,
     ) -> Result<(), CallError> {
-        if !template.contains("${") && secrets::is_sensitive(name) {
+        if !template.contains("${") && crate::text::names_a_secret(name.as_str()) {
             self.add(KeyPlace::Header, name.as_str(), "", template);
             return Ok(());
         }

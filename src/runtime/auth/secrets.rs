@@ -1,7 +1,5 @@
 //! Masks the secrets of a call wherever the API or an error repeats them.
 
-use reqwest::header::HeaderName;
-
 use crate::runtime::json;
 use crate::runtime::request::Escape;
 
@@ -38,10 +36,4 @@ impl<'a> Extend<&'a str> for Secrets {
     fn extend<T: IntoIterator<Item = &'a str>>(&mut self, secrets: T) {
         secrets.into_iter().for_each(|secret| self.add(secret));
     }
-}
-
-/// Whether a header's value is a secret even when it is written out.
-pub(super) fn is_sensitive(name: &HeaderName) -> bool {
-    const WORDS: [&str; 7] = ["auth", "key", "token", "secret", "password", "cookie", "session"];
-    WORDS.iter().any(|word| name.as_str().contains(word))
 }
