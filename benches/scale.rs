@@ -71,7 +71,7 @@ fn generate(input: &Path, output: &Path, threads: Option<usize>) -> Cost {
         .stderr(Stdio::null());
     command.envs(threads.map(|count| ("RAYON_NUM_THREADS", count.to_string())));
     let start = Instant::now();
-    let used = command.spawn().and_then(|mut child| child.wait4()).unwrap();
+    let used = command.spawn().and_then(Wait4::wait4).unwrap();
     assert!(used.status.success(), "mcpgen failed on {}", input.display());
     Cost { seconds: start.elapsed().as_secs_f64(), megabytes: used.rusage.maxrss as f64 / 1e6 }
 }

@@ -87,8 +87,7 @@ mod identity;
 mod install;
 #[cfg(feature = "cli")]
 mod mock;
-#[cfg(all(test, feature = "compiler"))]
-mod testing;
+
 #[cfg(feature = "cli")]
 mod upstream;
 #[cfg(feature = "cli")]

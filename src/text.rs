@@ -20,10 +20,11 @@ fn join_plural_acronyms(ascii: &str) -> String {
     let bytes = ascii.as_bytes();
     let is_plural = |at: usize| {
         let after_acronym = at >= 2 && bytes[at - 2..at].iter().all(u8::is_ascii_uppercase);
-        let is_word =
-            matches!(&bytes[at.saturating_sub(1)..=at], b"As" | b"Is") && at + 1 < bytes.len();
+        let is_word = matches!(&bytes[at.saturating_sub(1)..=at], b"As" | b"Is")
+            && at + 1 < bytes.len()
+            && !ascii[..at].ends_with("API");
         let is_last = !bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-        bytes[at] == b's' && after_acronym && is_last && !(is_word && !ascii[..at].ends_with("API"))
+        bytes[at] == b's' && after_acronym && is_last && !is_word
     };
     ascii.char_indices().map(|(at, c)| if is_plural(at) { 'S' } else { c }).collect()
 }

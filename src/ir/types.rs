@@ -53,8 +53,15 @@ impl Types {
 
     /// The fewest types that admit every one of the values.
     pub(crate) fn of_all(values: &[Value]) -> Self {
-        let types = values.iter().fold(Self::ANY, |types, value| types | Self::of(value));
-        if types.has(Self::NUMBER) { types.without(Self::INTEGER) } else { types }
+        values.iter().fold(Self::ANY, |types, value| types | Self::of(value)).fewest()
+    }
+
+    fn with_integers(self) -> Self {
+        if self.has(Self::NUMBER) { self | Self::INTEGER } else { self }
+    }
+
+    fn fewest(self) -> Self {
+        if self.has(Self::NUMBER) { self.without(Self::INTEGER) } else { self }
     }
 
     /// Whether no type is named.
@@ -97,10 +104,7 @@ impl BitAnd for Types {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        let widen =
-            |types: Self| if types.has(Self::NUMBER) { types | Self::INTEGER } else { types };
-        let both = Self(widen(self).0 & widen(other).0);
-        if both.has(Self::NUMBER) { both.without(Self::INTEGER) } else { both }
+        Self(self.with_integers().0 & other.with_integers().0).fewest()
     }
 }
 

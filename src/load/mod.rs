@@ -54,7 +54,7 @@ pub(crate) fn spec(
             // A spec that was cut short may have lost its version, and should not vanish unnoticed.
             warnings.extend(
                 text.contains("operationId")
-                    .then(|| Diagnostic { severity: Severity::Warning, ..fault }),
+                    .then_some(Diagnostic { severity: Severity::Warning, ..fault }),
             );
             Ok(None)
         }

@@ -47,8 +47,6 @@ use self::builder::Settings;
 pub(crate) use self::environment::Environment;
 use self::transport::Exchange;
 pub(crate) use self::view::Display;
-#[cfg(feature = "cli")]
-pub(crate) use crate::http::choose_cryptography;
 use crate::ir::{Map, Operation, Service};
 use crate::{Compiled, Error, text};
 

@@ -95,7 +95,7 @@ impl Connection {
                 Failure::passing("it stopped before it answered")
             }
             ClientInitializeError::TransportError { error, .. } => {
-                Failure::passing(innermost(&*error.error))
+                Failure::passing(crate::http::root_cause(&*error.error))
             }
             _ => Failure::passing(why),
         })?;
@@ -200,7 +200,7 @@ fn over_http(
     upstream: &Upstream,
     values: &mut Values,
 ) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
-    crate::runtime::choose_cryptography();
+    crate::http::choose_cryptography();
     let mut config = StreamableHttpClientTransportConfig::with_uri(values.fill(url)?);
     for (name, value) in &upstream.headers {
         let header =
@@ -210,11 +210,6 @@ fn over_http(
             .extend([header.ok_or_else(|| format!("the header `{name}` is not valid"))?]);
     }
     Ok(StreamableHttpClientTransport::from_config(config))
-}
-
-fn innermost(error: &(dyn std::error::Error + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
 /// Reads a log to its end, so that the writer never blocks, and gives its last lines as one.
