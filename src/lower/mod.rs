@@ -178,5 +178,7 @@ fn finish(Draft { mut operation, body }: Draft, schemas: &Schemas) -> Operation 
         body_arguments::add(&mut operation, body, schemas);
     }
     keys::assign(&mut operation.arguments);
+    // Arguments are large, so the room that growing left is a good part of the IR.
+    operation.arguments.shrink_to_fit();
     operation
 }

@@ -15,6 +15,7 @@ impl<'a> Lowering<'_, 'a> {
         let listed =
             self.entries(operation, "responses").filter(|(status, _)| !status.starts_with("x-"));
         let has_success = listed.clone().any(|(status, _)| status.starts_with('2'));
+        let mut responses = Vec::with_capacity(listed.clone().count());
         let response = |(status, node): (&str, Node<'a>)| {
             let status = if status.eq_ignore_ascii_case("default") {
                 "default".into()
@@ -32,7 +33,8 @@ impl<'a> Lowering<'_, 'a> {
             }
             response
         };
-        listed.map(response).collect()
+        responses.extend(listed.map(response));
+        responses
     }
 
     fn read_success(&mut self, response: &mut Response, node: Node<'a>, operation: Node<'a>) {
