@@ -119,16 +119,20 @@ pub(crate) fn parse(
 }
 
 fn explain(origin: &Origin, text: &str, fault: ParseFault) -> Diagnostic {
+    const JSON_HELP: &str =
+        "mend it here or just before; JSON has no comments and no trailing commas";
+    const YAML_HELP: &str =
+        "indent with spaces, and quote text that holds `: ` or starts with punctuation";
     let (code, message, help) = match fault.kind {
         FaultKind::Json(why) => (
             "syntax",
             format!("not valid JSON: {why}"),
-            "mend it here or just before; JSON has no comments and no trailing commas",
+            usual_cause(&why, text, fault.offset).unwrap_or(JSON_HELP),
         ),
         FaultKind::Yaml(why) => (
             "syntax",
             format!("not valid YAML: {why}"),
-            "indent with spaces, and quote text that holds `: ` or starts with punctuation",
+            usual_cause(&why, text, fault.offset).unwrap_or(YAML_HELP),
         ),
         FaultKind::Nesting => (
             "too-deep",
@@ -144,12 +148,11 @@ fn explain(origin: &Origin, text: &str, fault: ParseFault) -> Diagnostic {
             "use `$ref` in place of aliases of aliases",
         ),
     };
-    let help = usual_cause(text, fault.offset).filter(|_| code == "syntax").unwrap_or(help);
     Diagnostic::error(code, message).with_help(help).at(origin.locate(text, fault.offset))
 }
 
 /// Names what copying from a page or another program leaves, which a parser's message does not.
-fn usual_cause(text: &str, offset: usize) -> Option<&'static str> {
+fn usual_cause(why: &str, text: &str, offset: usize) -> Option<&'static str> {
     let (before, after) = text.split_at(text.floor_char_boundary(offset));
     let near = || before.rsplit('\n').take(2).chain(after.lines().next());
     Some(match text.trim_start() {
@@ -167,6 +170,9 @@ fn usual_cause(text: &str, offset: usize) -> Option<&'static str> {
         _ if after.starts_with("NaN") || after.starts_with("Infinity") => {
             "JSON has no NaN and no Infinity; remove the bound"
         }
+        _ if why.contains("hex escape") => "this is half of a surrogate pair; remove it",
+        _ if why.contains("out of range") => "remove the number, which no float can hold",
+        _ if why.contains(r"\u{") => "remove the control character from this value",
         _ => return None,
     })
 }

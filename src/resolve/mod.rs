@@ -116,18 +116,29 @@ impl Spec {
         if let Some(found) = resource.and_then(|resource| self.find(resource, &fragment).ok()) {
             return Ok(found);
         }
-        self.find(start, &fragment).map_err(|(reached, step)| {
-            let alike = reached
-                .entries()
-                .map(|(name, _)| name)
-                .filter(|name| name.len().abs_diff(step.len()) <= 3);
-            let names = alike.take(MAX_COMPARISONS / self.references.max(1));
-            let help = text::nearest(&step, names).map_or_else(
-                || format!("define `{step}`, or mend the reference"),
-                |name| format!("did you mean `{name}`?"),
-            );
-            reference.warning("broken-reference", format!("`{text}` refers to nothing"), help)
-        })
+        // A schema that was pasted into the spec still counts from its own root.
+        let is_own_definition = address.is_empty()
+            && ["/$defs/", "/definitions/"].iter().any(|table| fragment.starts_with(table));
+        let pasted = || {
+            reference
+                .ancestors()
+                .filter(|_| is_own_definition)
+                .find_map(|outer| self.find(outer, &fragment).ok())
+        };
+        self.find(start, &fragment).or_else(|miss| pasted().ok_or(miss)).map_err(
+            |(reached, step)| {
+                let alike = reached
+                    .entries()
+                    .map(|(name, _)| name)
+                    .filter(|name| name.len().abs_diff(step.len()) <= 3);
+                let names = alike.take(MAX_COMPARISONS / self.references.max(1));
+                let help = text::nearest(&step, names).map_or_else(
+                    || format!("define `{step}`, or mend the reference"),
+                    |name| format!("did you mean `{name}`?"),
+                );
+                reference.warning("broken-reference", format!("`{text}` refers to nothing"), help)
+            },
+        )
     }
 
     fn named_by<'a>(&'a self, reference: Node<'a>, address: &str) -> Result<Node<'a>, Diagnostic> {

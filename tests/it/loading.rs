@@ -74,6 +74,10 @@ fn what_copying_leaves_in_a_file_is_named() {
         only_error("a.yaml", "openapi: 3.0.3\ninfo:\u{a0}x\npaths: {}").contains("no-break space")
     );
     assert!(only_error("a.json", r#"{"openapi": "3.0.3", "x": NaN}"#).contains("JSON has no NaN"));
+    assert!(
+        only_error("a.json", r#"{"openapi": "3.0.3", "x": "\ud83d"}"#).contains("surrogate pair")
+    );
+    assert!(only_error("a.yaml", "openapi: 3.0.3\nx: a\u{80}b").contains("control character"));
 }
 
 #[test]

@@ -255,3 +255,11 @@ fn azure_paths_are_operations_too() {
     let spec = "paths: {}\nx-ms-paths: {'/blobs?comp=list': {get: {operationId: list, parameters: [{name: comp, in: query}, {name: prefix, in: query}]}}}";
     assert_eq!(keys(spec), ["prefix"]);
 }
+
+#[test]
+fn a_pasted_schema_finds_its_own_definitions_and_a_lone_required_name_counts() {
+    let body = "{required: n, $defs: {N: {type: integer}}, properties: {n: {$ref: '#/$defs/N'}}}";
+    let expected =
+        json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]});
+    assert_eq!(only_tool(&with_body(body, ""))["inputSchema"], expected);
+}

@@ -160,6 +160,9 @@ impl<'a> Lowering<'_, 'a> {
                 "required" if value.is_array() => {
                     schema.required.extend(value.items().filter_map(Node::text).map(str::to_owned))
                 }
+                "required" if is_name(value) => {
+                    schema.required.extend(self.texts(node, key).into_iter().map(str::to_owned));
+                }
                 "additionalProperties" if value.as_bool() == Some(false) => {
                     schema.additional_properties = Additional::Forbidden
                 }
@@ -236,6 +239,11 @@ impl<'a> Lowering<'_, 'a> {
         });
         schema.required = possible.cloned().collect();
     }
+}
+
+/// Whether a `required` that is no list gives a property's name, and not a flag in quotes.
+fn is_name(required: Node<'_>) -> bool {
+    required.as_str().is_some_and(|text| !["", "true", "false"].contains(&&*text.to_lowercase()))
 }
 
 fn xml_of(node: Node<'_>) -> Xml {

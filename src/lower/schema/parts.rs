@@ -140,7 +140,8 @@ fn names_null(name: Node<'_>) -> bool {
 
 fn gives_shape(key: &str, value: Node<'_>) -> bool {
     match key {
-        "properties" | "required" | "patternProperties" => value.len() > 0,
+        "properties" | "patternProperties" => value.len() > 0,
+        "required" => value.len() > 0 || super::is_name(value),
         "additionalProperties" => value.len() > 0 || value.as_bool() == Some(false),
         "items" | "prefixItems" | "enum" | "const" | "not" | "if" | "pattern" | "multipleOf"
         | "uniqueItems" | "discriminator" => true,
