@@ -10,6 +10,7 @@ use crate::ir::Operation;
 
 /// Keeps what any of `include` matches, or all if there is none, less what any of `exclude` does.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Filter {
     pub(crate) include: Vec<Selector>,
@@ -27,7 +28,7 @@ pub(crate) struct Selector {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Field {
+pub(super) enum Field {
     Tag,
     Path,
     Id,
@@ -37,6 +38,20 @@ enum Field {
     Deprecated,
     Internal,
 }
+
+/// What is written as `NAME:GLOB`.
+pub(super) const FIELDS: [(&str, Field); 6] = [
+    ("tag", Field::Tag),
+    ("path", Field::Path),
+    ("id", Field::Id),
+    ("tool", Field::Tool),
+    ("group", Field::Group),
+    ("method", Field::Method),
+];
+
+/// What is written as a word alone.
+pub(super) const MARKS: [(&str, Field); 2] =
+    [("deprecated", Field::Deprecated), ("internal", Field::Internal)];
 
 impl Filter {
     pub(crate) fn keeps(&self, operation: &Operation) -> bool {
@@ -81,23 +96,15 @@ impl FromStr for Selector {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (field, glob) = match text.split_once(':').unwrap_or((text, "")) {
-            ("deprecated", "") => (Field::Deprecated, WildMatch::default()),
-            ("internal", "") => (Field::Internal, WildMatch::default()),
-            ("tag", glob) if !glob.is_empty() => {
-                (Field::Tag, WildMatch::new_case_insensitive(glob))
-            }
-            ("method", glob) if !glob.is_empty() => {
-                (Field::Method, WildMatch::new_case_insensitive(glob))
-            }
-            ("path", glob) if !glob.is_empty() => (Field::Path, WildMatch::new(glob)),
-            ("id", glob) if !glob.is_empty() => (Field::Id, WildMatch::new(glob)),
-            ("tool", glob) if !glob.is_empty() => (Field::Tool, WildMatch::new(glob)),
-            ("group", glob) if !glob.is_empty() => (Field::Group, WildMatch::new(glob)),
-            _ => {
-                let forms = "tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME, deprecated or internal";
-                return Err(format!("`{text}` is not a filter; write {forms}"));
-            }
+        let (name, glob) = text.split_once(':').unwrap_or((text, ""));
+        let known = if glob.is_empty() { &MARKS[..] } else { &FIELDS[..] };
+        let Some(&(_, field)) = known.iter().find(|(known, _)| *known == name) else {
+            let forms = "tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME, deprecated or internal";
+            return Err(format!("`{text}` is not a filter; write {forms}"));
+        };
+        let glob = match field {
+            Field::Tag | Field::Method => WildMatch::new_case_insensitive(glob),
+            _ => WildMatch::new(glob),
         };
         Ok(Self { text: text.to_owned(), field, glob })
     }

@@ -64,6 +64,7 @@ pub struct Service {
 
 /// What a service's Rust module holds. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum RustCode {
     Arguments,
