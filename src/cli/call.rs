@@ -1,6 +1,6 @@
 //! `mcpgen call`.
 
-use std::io::{self, Write};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use futures::StreamExt;
 use serde_json::{Value, json};
 
-use super::exit_code;
 use super::print::{self, note, out};
 use super::source::Source;
+use super::{exit_code, mock, tool_name};
 use crate::runtime::{Arguments, Call, CallError, Content, Request, Runtime, ToolResult};
 use crate::server::{ApiArgs, block_on};
 use crate::{Detail, Error, tool};
@@ -18,7 +18,8 @@ use crate::{Detail, Error, tool};
 /// Call a tool from the shell, or many from a file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  mcpgen call shop_get_order specs/ --args '{\"id\": 7, \"_select\": \"status\"}'
+  mcpgen call shop_get_order specs/ --args '{\"order_id\": \"7\", \"_select\": \"status\"}'
+  mcpgen call shop_list_products specs/ --mock
   mcpgen call --batch calls.jsonl specs/")]
 pub(super) struct Args {
     /// The tool's name
@@ -30,6 +31,9 @@ pub(super) struct Args {
     /// Print the request, with secrets masked, and send nothing
     #[arg(long)]
     dry_run: bool,
+    /// Call a mock of the API, which needs no account
+    #[arg(long, conflicts_with = "base_url")]
+    mock: bool,
     /// Write the reply's body as it came, uncut
     #[arg(long, conflicts_with_all = ["dry_run", "batch", "json"])]
     raw: bool,
@@ -62,36 +66,47 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     if let Some(input) = args.tool.take_if(|first| args.batch.is_some() && is_input(first)) {
         args.source.inputs.insert(0, input.into());
     }
+    if let Some(name) = &args.tool {
+        tool_name::parse(name)
+            .map_err(|why| Error::Usage(format!("`{name}` is no tool; {why}")))?;
+    }
     let arguments = read_arguments(args.args.as_deref())?;
-    let runtime = args.api.apply(Runtime::builder(args.source.load(Detail::Requests)?))?.build()?;
+    let builder = if args.mock {
+        mock::behind(args.source.load(Detail::Examples)?)?
+    } else {
+        Runtime::builder(args.source.load(Detail::Requests)?)
+    };
+    let runtime = args.api.apply(builder)?.build()?;
     if let Some(name) = args.tool.as_ref().filter(|name| !runtime.has_tool(name)) {
         return Err(Error::Usage(runtime.unknown_tool(name).message));
     }
     let call = Call::new(args.tool.clone().unwrap_or_default(), arguments);
     let lines = args.batch.as_deref().map(read).transpose()?;
-    let is_success = block_on(async {
-        let outcome = match &lines {
+    block_on(async {
+        let is_success = match &lines {
             Some(lines) => batch(&runtime, &args, &call, lines).await,
             None => single(&runtime, &args, call).await,
         };
         runtime.close().await;
-        outcome
-    });
-    is_success.map(exit_code)
+        Ok(exit_code(is_success))
+    })
 }
 
-async fn single(runtime: &Runtime, args: &Args, call: Call) -> Result<bool, Error> {
+async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
     let result = if args.dry_run {
         let show =
             |request| if args.json { print::json(&describe(&request)) } else { out!("{request}") };
-        let Err(error) = runtime.preview(call).map(show) else { return Ok(true) };
+        let Err(error) = runtime.preview(call).map(show) else { return true };
         error.into()
     } else if args.raw {
         match runtime.send(call).await.and_then(|reply| reply.error_for_status()) {
-            Ok(reply) => return write_bytes(&reply.into_masked_body()).map(|()| true),
+            Ok(reply) => {
+                print::bytes(&reply.into_masked_body());
+                return true;
+            }
             Err(error) => {
                 note!("{}", ToolResult::from(error).to_text());
-                return Ok(false);
+                return false;
             }
         }
     } else {
@@ -102,7 +117,7 @@ async fn single(runtime: &Runtime, args: &Args, call: Call) -> Result<bool, Erro
     } else {
         print_result(&result)
     }
-    Ok(!result.is_error)
+    !result.is_error
 }
 
 /// The reply goes to stdout and the notes to stderr, so that the first can be piped.
@@ -117,7 +132,7 @@ fn print_result(result: &ToolResult) {
 }
 
 /// Prints a line for each call, in the order of the file. A bad line stops no other.
-async fn batch(runtime: &Runtime, args: &Args, shared: &Call, lines: &str) -> Result<bool, Error> {
+async fn batch(runtime: &Runtime, args: &Args, shared: &Call, lines: &str) -> bool {
     let report = |(number, line): (usize, &str)| {
         let call = parse_line(shared, line);
         async move {
@@ -146,7 +161,7 @@ async fn batch(runtime: &Runtime, args: &Args, shared: &Call, lines: &str) -> Re
         out!("{report}");
     }
     note!("{}, {failed} failed", print::count(made, "call"));
-    Ok(failed == 0)
+    failed == 0
 }
 
 /// A line's arguments go on top of those of `--args`.
@@ -186,13 +201,4 @@ fn read(file: &Path) -> Result<String, Error> {
     let text =
         if file == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
     text.map_err(Error::io("read", file))
-}
-
-fn write_bytes(bytes: &[u8]) -> Result<(), Error> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
-        Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::io("write", Path::new("stdout"))(why))
-        }
-        _ => Ok(()),
-    }
 }

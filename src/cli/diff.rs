@@ -22,7 +22,7 @@ pub(super) struct Args {
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Short for --format json
+    /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
     /// Exit with status 1 on such a change

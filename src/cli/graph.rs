@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::print::{self, BOLD, DIM, out};
 use super::source::Source;
+use super::tool_name;
 use crate::graph::{Action, Edge, Graph, Resource, Step};
 use crate::ir::Operation;
 use crate::{Detail, Error};
@@ -23,7 +24,7 @@ pub(super) struct Args {
     /// Leave out what the tool can do without
     #[arg(long, requires = "tool")]
     required: bool,
-    /// How to print it
+    /// How to print the graph
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// The same as --format json
@@ -45,11 +46,8 @@ enum Format {
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let compiled = args.source.load(Detail::Requests)?;
     let graph = compiled.graph();
-    let tool = args
-        .tool
-        .map(|name| super::show::find(&compiled, &name))
-        .transpose()?
-        .map(|(_, tool)| tool);
+    let tool =
+        args.tool.map(|name| tool_name::find(&compiled, &name)).transpose()?.map(|(_, tool)| tool);
     let order = tool.map(|tool| graph.order_for(&tool.name, args.required)).unwrap_or_default();
     let shown: Vec<_> = match tool {
         Some(tool) => {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::forwarded::{Forwarded, anchored};
-use super::print::{self, GREEN, RED, YELLOW, count, note, out};
+use super::print::{self, GREEN, RED, YELLOW, count, labelled, note};
 use super::source::{Shaping, Source};
 use super::{diagnostics, exit_code};
 use crate::install::{Client, Edit, Installer, Scope, Server, Trial};
@@ -18,9 +18,10 @@ use crate::{Compiled, Config, Detail, Error, stored, tool};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mcpgen install
+  mcpgen install claude --from api.yaml --mock
   mcpgen install claude codex --from api.yaml --read-only")]
 pub(super) struct Args {
-    /// The clients [default: those that are found]
+    /// The clients; inputs go after --from [default: those that are found]
     #[arg(value_name = "CLIENT")]
     clients: Vec<Client>,
     /// The specs or generated folder to serve [default: from the config, else specs/]
@@ -44,6 +45,9 @@ pub(super) struct Args {
     /// Print the outcome as JSON
     #[arg(long)]
     json: bool,
+    /// Have the server call a mock of the API, which needs no account
+    #[arg(long, conflicts_with = "base_url")]
+    mock: bool,
     #[command(flatten)]
     serving: Forwarded<Serving>,
     #[command(flatten)]
@@ -52,11 +56,22 @@ pub(super) struct Args {
     api: Forwarded<ApiArgs>,
 }
 
+/// The flags of `serve` that say what a client sees.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Serving", about = None, long_about = None)]
 struct Serving {
-    /// How the server lists the tools
+    /// How to list the tools
     #[arg(long, value_enum)]
     mode: Option<Mode>,
+    /// In grouped mode, the most tools to list
+    #[arg(long, value_name = "N")]
+    max_groups: Option<usize>,
+    /// In search mode, list one call for reads and one for writes, to approve apart
+    #[arg(long)]
+    split_calls: bool,
+    /// Show results as tables and detail views, in clients that have MCP Apps
+    #[arg(long)]
+    apps: bool,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
@@ -121,7 +136,7 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
     Ok(Server {
         compiled,
         source,
-        calling: args.api.words.clone(),
+        calling: args.api.words.iter().cloned().chain(args.mock.then(|| "--mock".into())).collect(),
         serving: args.serving.words.clone(),
         agents: args.agent.iter().map(service).collect::<Result<Vec<&Service>, _>>()?,
     })
@@ -141,7 +156,7 @@ fn refuse_secrets(source: &[String], api: &ApiArgs) -> Result<(), Error> {
         .any(|word| word.contains("://") && crate::upstream::target::holds_secret(word))
     {
         return Err(Error::Usage(
-            "a URL holds a secret, which would be written into the clients' files".into(),
+            "a URL holds a secret, which would be written into the clients' files; leave it out, and set the service's variables".into(),
         ));
     }
     Ok(())
@@ -159,32 +174,26 @@ fn print_outcome(args: &Args, done: &[(Client, Vec<Edit>)], trials: &[Trial]) {
     for (client, edits) in done {
         let title = client.title();
         for Edit { path, outcome } in edits {
-            out!(
-                "{GREEN}{title:>12}{GREEN:#}  {outcome:9}  {}",
-                path.strip_prefix(&here).unwrap_or(path).display()
-            );
+            let path = path.strip_prefix(&here).unwrap_or(path).display();
+            labelled(GREEN, title, format!("{outcome:9}  {path}"));
         }
         if edits.is_empty() {
-            out!("{GREEN}{title:>12}{GREEN:#}  nothing to remove");
+            labelled(GREEN, title, "nothing to remove");
         }
     }
     for trial in trials {
-        match &trial.failure {
-            None => out!(
-                "{GREEN}{:>12}{GREEN:#}  starts, and lists {}",
-                "Server",
-                count(trial.tools, "tool")
-            ),
+        let (style, outcome) = match &trial.failure {
+            None => (GREEN, format!("starts, and lists {}", count(trial.tools, "tool"))),
             Some(_) if trial.lacks_credentials => {
-                out!("{YELLOW}{:>12}{YELLOW:#}  will start once it has credentials", "Server")
+                (YELLOW, "will start once it has credentials".into())
             }
-            Some(why) => out!("{RED}{:>12}{RED:#}  does not start: {why}", "Server"),
-        }
+            Some(why) => (RED, format!("does not start: {why}")),
+        };
+        labelled(style, "Server", outcome);
     }
-    if let Some(trial) =
-        trials.iter().find(|trial| !trial.unset.is_empty()).filter(|_| !args.api.parsed.anonymous)
-    {
-        out!("{YELLOW}{:>12}{YELLOW:#}  {}", "Not set", trial.unset.join(", "));
+    let wants_credentials = !args.mock && !args.api.parsed.anonymous;
+    if let Some(trial) = trials.iter().find(|trial| wants_credentials && !trial.unset.is_empty()) {
+        labelled(YELLOW, "Not set", trial.unset.join(", "));
     }
     let wants_trust = |(client, _): &(Client, _)| {
         matches!(client, Client::Claude | Client::Codex | Client::Gemini)

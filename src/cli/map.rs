@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::print::{self, GREEN, RED, count, note, out};
+use super::print::{self, GREEN, RED, count, labelled, note};
 use super::source::{Shaping, Source};
 use super::{diagnostics, exit_code};
 use crate::install::Settings;
@@ -17,14 +17,14 @@ use crate::{Compiled, Compiler, Error, Format, Output};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mcpgen map files='npm:@modelcontextprotocol/server-filesystem .' docs=https://example.com/mcp
-  mcpgen map --from .mcp.json")]
+  mcpgen map --client-config .mcp.json")]
 pub(super) struct Args {
     /// A name, and a command, npm:PACKAGE, pypi:PACKAGE or URL [default: the config's servers]
     #[arg(value_name = "NAME=SERVER")]
     servers: Vec<String>,
     /// Map every server in a client's config file
     #[arg(long, value_name = "FILE")]
-    from: Vec<PathBuf>,
+    client_config: Vec<PathBuf>,
     /// The output folder
     #[arg(short, long, value_name = "DIR", default_value = "mapped")]
     out: PathBuf,
@@ -45,10 +45,10 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let config = Source { inputs: Vec::new(), shaping: args.shaping.clone() }.config()?;
     let mut servers: Vec<_> =
         args.servers.iter().map(|text| named(text)).collect::<Result<_, _>>()?;
-    for path in &args.from {
+    for path in &args.client_config {
         servers.extend(in_client_config(path)?);
     }
-    if args.servers.is_empty() && args.from.is_empty() {
+    if args.servers.is_empty() && args.client_config.is_empty() {
         servers = Server::all_in(&config)?;
     }
     check_names(&servers)?;
@@ -82,8 +82,12 @@ fn named(text: &str) -> Result<Server, Error> {
 fn in_client_config(path: &Path) -> Result<Vec<Server>, Error> {
     let text = std::fs::read_to_string(path).map_err(Error::io("read", path))?;
     let settings = Settings::parse(&text, path.extension().is_some_and(|ending| ending == "toml"));
-    let settings =
-        settings.map_err(|why| Error::Failed(format!("cannot parse {}: {why}", path.display())))?;
+    let settings = settings.map_err(|why| {
+        Error::Failed(format!(
+            "cannot parse {}: {why}; give a client's JSON or TOML config",
+            path.display()
+        ))
+    })?;
     let entries =
         ["mcpServers", "mcp_servers", "servers"].into_iter().flat_map(|key| settings.servers(key));
     let enabled =
@@ -99,9 +103,9 @@ fn in_client_config(path: &Path) -> Result<Vec<Server>, Error> {
 fn check_names(servers: &[Server]) -> Result<(), Error> {
     let mut names = foldhash::HashSet::default();
     let fault = match servers.iter().find(|server| !names.insert(&server.name)) {
-        Some(twice) => format!("two servers are named `{}`", twice.name),
+        Some(twice) => format!("two servers are named `{}`; rename one", twice.name),
         None if servers.is_empty() => {
-            "no server is named; give NAME=COMMAND_OR_URL or --from FILE".into()
+            "no server is named; give NAME=COMMAND_OR_URL or --client-config FILE".into()
         }
         None => return Ok(()),
     };
@@ -126,11 +130,11 @@ fn print_summary(compiled: &Compiled, args: &Args) {
     }
     for (name, tools) in servers {
         match tools {
-            Some(tools) => out!("{GREEN}{name:>12}{GREEN:#}  {}", count(tools, "tool")),
-            None => out!("{RED}{name:>12}{RED:#}  failed"),
+            Some(tools) => labelled(GREEN, name, count(tools, "tool")),
+            None => labelled(RED, name, "failed"),
         }
     }
     if !compiled.services().is_empty() {
-        out!("{GREEN}{:>12}{GREEN:#}  {}", "Output", args.out.join("skills/INDEX.md").display());
+        labelled(GREEN, "Output", args.out.join("skills/INDEX.md").display());
     }
 }

@@ -1,4 +1,4 @@
-//! `mcpgen mock`, and the mock behind `serve --mock`.
+//! `mcpgen mock`, and the mock behind `--mock`.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::process::ExitCode;

@@ -17,6 +17,7 @@ mod search;
 mod serve;
 mod show;
 mod source;
+mod tool_name;
 mod validate;
 mod verify;
 mod watch;
@@ -29,7 +30,15 @@ use crate::Error;
 
 /// Turns OpenAPI specs into MCP tools, and serves them.
 #[derive(Parser)]
-#[command(name = "mcpgen", version, after_help = "Example:\n  mcpgen generate specs/")]
+#[command(
+    name = "mcpgen",
+    version,
+    after_help = "Examples:
+  mcpgen list api.yaml                    # the tools that a spec gives
+  mcpgen serve api.yaml --mock            # serve them, with a played API
+  mcpgen install claude --from api.yaml   # give them to an agent
+  mcpgen generate specs/                  # write them to generated/"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -62,6 +71,11 @@ enum Command {
     },
 }
 
+/// The commands and their flags.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
@@ -82,7 +96,7 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "mcpgen", &mut script);
+            clap_complete::generate(shell, &mut command(), "mcpgen", &mut script);
             print::out!("{}", String::from_utf8_lossy(&script));
             Ok(ExitCode::SUCCESS)
         }

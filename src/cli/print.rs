@@ -1,6 +1,6 @@
 //! Results on stdout and notes on stderr. Colour shows only on a terminal, and not under `NO_COLOR`.
 
-use std::fmt::Arguments;
+use std::fmt::{Arguments, Display};
 use std::io::{ErrorKind, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
@@ -25,8 +25,17 @@ macro_rules! note {
 pub(super) use {note, out};
 
 pub(super) fn result(line: Arguments<'_>) {
-    match anstream::stdout().write_all(format!("{line}\n").as_bytes()) {
-        // The reader, such as `head`, has all that it wants.
+    write_result(anstream::stdout(), format!("{line}\n").as_bytes());
+}
+
+/// Prints a result that need not be text.
+pub(super) fn bytes(bytes: &[u8]) {
+    write_result(std::io::stdout(), bytes);
+}
+
+fn write_result(mut stdout: impl Write, bytes: &[u8]) {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        // A broken pipe means that the reader, such as `head`, has all that it wants.
         Err(why) if why.kind() != ErrorKind::BrokenPipe => {
             note!("{RED}error{RED:#}: cannot write the result: {why}");
             std::process::exit(1);
@@ -42,6 +51,11 @@ pub(super) fn aside(line: Arguments<'_>) {
 
 pub(super) fn json(value: &impl serde::Serialize) {
     out!("{}", serde_json::to_string_pretty(value).unwrap_or_default());
+}
+
+/// Prints a line of a summary, whose labels line up.
+pub(super) fn labelled(style: Style, label: &str, text: impl Display) {
+    out!("{style}{label:>12}{style:#}  {text}");
 }
 
 /// Prints rows in columns.

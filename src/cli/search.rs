@@ -1,7 +1,9 @@
 //! `mcpgen search`.
 
+use std::path::Path;
 use std::process::ExitCode;
 
+use clap::builder::RangedU64ValueParser;
 use serde_json::json;
 
 use super::print::{self, note};
@@ -15,9 +17,10 @@ use crate::{Detail, Error};
 #[command(after_help = "Example:\n  mcpgen search \"refund an order\" specs/")]
 pub(super) struct Args {
     /// What you want done, in plain words
+    #[arg(value_parser = words)]
     query: String,
     /// The most tools to print
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     limit: usize,
     /// Print what search_tools answers
     #[arg(long)]
@@ -37,6 +40,14 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         print::table(&hits.iter().map(row).collect::<Vec<_>>());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Refuses an INPUT in the place of the QUERY.
+fn words(text: &str) -> Result<String, &'static str> {
+    if text.contains(['.', '/']) && Path::new(text).exists() {
+        return Err("say what you want done before any input: mcpgen search \"add a pet\" INPUT");
+    }
+    Ok(text.to_owned())
 }
 
 fn row(hit: &Hit<'_>) -> [String; 2] {

@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use super::print::{self, BOLD, DIM, out};
 use super::source::Source;
+use super::tool_name;
 use crate::graph::Graph;
 use crate::ir::{Argument, Operation, Schemas, Service};
 use crate::tool::{self, Definition};
-use crate::{Compiled, Detail, Error, text};
+use crate::{Detail, Error, text};
 
 /// Show one tool: what it does, its arguments and an example
 #[derive(clap::Args)]
@@ -16,6 +17,7 @@ use crate::{Compiled, Detail, Error, text};
 )]
 pub(super) struct Args {
     /// The tool's name
+    #[arg(value_parser = tool_name::parse)]
     tool: String,
     /// Print the full schema of one part of the arguments, such as /spec/routes
     #[arg(long)]
@@ -29,7 +31,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let compiled = args.source.load(Detail::Responses)?;
-    let (service, operation) = find(&compiled, &args.tool)?;
+    let (service, operation) = tool_name::find(&compiled, &args.tool)?;
     match &args.pointer {
         Some(pointer) => print::json(
             &tool::part(service, operation, pointer, service.budget).map_err(Error::Usage)?,
@@ -38,19 +40,6 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         None => print_tool(compiled.graph(), service, operation),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-pub(super) fn find<'a>(
-    compiled: &'a Compiled,
-    name: &str,
-) -> Result<(&'a Service, &'a Operation), Error> {
-    compiled.tool(name).ok_or_else(|| {
-        let near = text::nearest(name, compiled.tools().map(|(_, tool)| tool.name.as_str()));
-        let hint = near.map_or("`mcpgen list` names them all".into(), |near| {
-            format!("did you mean `{near}`?")
-        });
-        Error::Usage(format!("there is no tool `{name}`; {hint}"))
-    })
 }
 
 fn print_tool(graph: &Graph, service: &Service, operation: &Operation) {

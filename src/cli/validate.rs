@@ -58,7 +58,7 @@ fn check(args: &Args) -> Result<Audit, Error> {
     match args.source.inputs.as_slice() {
         [folder] if stored::is_generated(folder) => audit::folder(folder, args.live),
         inputs if args.live || inputs.iter().any(|input| stored::is_generated(input)) => {
-            Err(Error::Usage("give one generated or mapped folder, and no other input".into()))
+            Err(Error::Usage("a generated or mapped folder is checked alone, and --live needs one; give just that folder".into()))
         }
         _ => {
             let compiled = args.source.compile(Detail::Structure)?;

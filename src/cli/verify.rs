@@ -22,6 +22,8 @@ use crate::{Detail, Error};
 #[command(
     mut_arg("base_url", |url| url.required(true).help("The API to check; the spec's own server is never called")),
     mut_arg("retries", |retries| retries.help("How often to repeat a failed request, where that is safe [default: 0]")),
+    // Replies are judged whole, so there is no result to cut.
+    mut_arg("max_result_chars", |chars| chars.hide(true)),
     after_help = "Example:\n  mcpgen verify api.yaml --base-url http://localhost:3000/v1 --write"
 )]
 pub(super) struct Args {

@@ -139,7 +139,10 @@ impl Scope {
 }
 
 fn is_on_path(program: &str) -> bool {
-    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    // On Windows, npm and the editors put a script there.
+    let endings: &[_] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
     let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(&name).is_file())
+    std::env::split_paths(&path).any(|folder| {
+        endings.iter().any(|ending| folder.join(program).with_extension(ending).is_file())
+    })
 }

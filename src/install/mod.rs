@@ -1,6 +1,7 @@
 //! Registers the server and its skills with clients.
 
 mod clients;
+mod entry;
 mod owned;
 mod settings;
 mod trial;
@@ -9,31 +10,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use indexmap::IndexSet;
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 pub(crate) use self::clients::{Client, Scope};
+pub(crate) use self::entry::Server;
 use self::owned::Owned;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::trial::Trial;
+use crate::Error;
 use crate::emit::Files;
 use crate::emit::skills::{Shell, add_skill, agent, folder_name};
-use crate::ir::Service;
-use crate::{Compiled, Error};
-
-/// What is registered.
-pub(crate) struct Server<'a> {
-    pub(crate) compiled: &'a Compiled,
-    /// The arguments that say which tools there are.
-    pub(crate) source: Vec<String>,
-    /// The flags that say how the API is called.
-    pub(crate) calling: Vec<String>,
-    /// The flags that only `serve` has.
-    pub(crate) serving: Vec<String>,
-    /// The services that get an agent file in Claude Code.
-    pub(crate) agents: Vec<&'a Service>,
-}
 
 /// One entry in the clients of one scope.
 pub(crate) struct Installer {
@@ -65,40 +52,11 @@ impl std::fmt::Display for Outcome {
     }
 }
 
-impl Server<'_> {
-    /// The variables that a client must pass on.
-    fn variables(&self) -> Vec<String> {
-        let services = self.compiled.services().iter();
-        let plain = services.flat_map(Service::variables).filter(|variable| !variable.secret);
-        let secrets = self.secrets().into_iter().flat_map(|name| [name.clone(), name + "_FILE"]);
-        let all: IndexSet<_> = secrets.chain(plain.map(|variable| variable.name)).collect();
-        all.into_iter().collect()
-    }
-
-    /// The variables that hold credentials.
-    fn secrets(&self) -> IndexSet<String> {
-        let variables = self.compiled.services().iter().flat_map(|service| {
-            // What the config spells out needs no variable.
-            let is_given = move |name: &str| {
-                service.upstream.iter().any(|server| server.withheld.contains_key(name))
-            };
-            service.variables().into_iter().filter(move |variable| !is_given(&variable.name))
-        });
-        let of_flags = self.calling.iter().flat_map(|word| word.split("${").skip(1));
-        let of_flags = of_flags.filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
-        variables
-            .filter(|variable| variable.secret)
-            .map(|variable| variable.name)
-            .chain(of_flags)
-            .collect()
-    }
-}
-
 impl Installer {
     pub(crate) fn install(&self, client: Client, server: &Server<'_>) -> Result<Vec<Edit>, Error> {
         let (path, mut settings) = self.settings(client)?;
         let old = self.own_entry(client, &settings)?;
-        let entry = entry(client, server, old.clone().unwrap_or_default());
+        let entry = entry::updated(client, server, old.clone().unwrap_or_default());
         let outcome = match old {
             None => Outcome::Added,
             Some(old) if old == entry => Outcome::Unchanged,
@@ -192,9 +150,7 @@ impl Installer {
         let Some(entry) = settings.servers(client.servers_key()).remove(&self.name) else {
             return Ok(None);
         };
-        let command = entry["command"].as_str().unwrap_or_default();
-        let is_ours =
-            entry["args"][0] == "serve" && (command.contains("mcpgen") || command == program());
+        let is_ours = entry::is_ours(&entry);
         match entry {
             Value::Object(fields) if is_ours => Ok(Some(fields)),
             _ => Err(Error::Failed(format!(
@@ -213,43 +169,8 @@ impl Installer {
     }
 }
 
-/// This program by its full path, since a client that a desktop starts has a short `PATH`.
-fn program() -> String {
-    std::env::current_exe().map_or_else(|_| "mcpgen".into(), |path| path.display().to_string())
-}
-
 fn refusal(path: &Path, why: &str) -> Error {
     Error::Failed(format!("{} was left as it is: {why}; mend it and run again", path.display()))
-}
-
-/// The old entry brought up to date. Fields and values that the user added to it stay.
-fn entry(client: Client, server: &Server<'_>, mut entry: Map<String, Value>) -> Map<String, Value> {
-    if matches!(client, Client::Claude | Client::Vscode) {
-        entry.insert("type".into(), "stdio".into());
-    }
-    entry.insert("command".into(), json!(program()));
-    entry.insert(
-        "args".into(),
-        json!([&["serve".into()], &server.source[..], &server.calling, &server.serving].concat()),
-    );
-    let variables = server.variables();
-    if client == Client::Codex {
-        entry.insert("env_vars".into(), json!(variables));
-        return entry;
-    }
-    let mut env = entry.get("env").and_then(Value::as_object).cloned().unwrap_or_default();
-    env.retain(|name, value| variables.contains(name) || json!(client.forwarding(name)) != *value);
-    for name in &variables {
-        if let Some(value) = client.forwarding(name) {
-            env.entry(name).or_insert(value.into());
-        }
-    }
-    if env.is_empty() {
-        entry.shift_remove("env");
-    } else {
-        entry.insert("env".into(), env.into());
-    }
-    entry
 }
 
 /// A reader sees the old text or the new. A link stays a link, and the file keeps its permissions.

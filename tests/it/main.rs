@@ -9,6 +9,7 @@ mod lowering;
 mod manual;
 mod mock;
 mod output;
+mod promises;
 mod properties;
 mod runtime;
 mod rust;
@@ -19,5 +20,6 @@ mod skills;
 mod support;
 #[cfg(unix)]
 mod upstream;
+mod usage;
 mod verify;
 mod views;

@@ -36,7 +36,13 @@ fn map_documents_every_page_of_tools_and_calls_none() {
     let project = project();
     let entry = json!({"command": "sh", "args": ["toy.sh", "--token", "hunter2"], "env": {"PIN": "hunter2"}});
     project.file("client.json", json!({"mcpServers": {"toy": entry}}).to_string());
-    assert!(project.run(&["map", "--from", "client.json"]).ok().stdout.contains("toy  2 tools"));
+    assert!(
+        project
+            .run(&["map", "--client-config", "client.json"])
+            .ok()
+            .stdout
+            .contains("toy  2 tools")
+    );
     assert_eq!(project.read("log"), "start\n");
 
     let page = project.read("mapped/skills/toy/tools/toy_echo.md");

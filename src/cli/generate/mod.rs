@@ -20,7 +20,7 @@ const DEFAULT_FOLDER: &str = "generated";
 /// Compile specs into tool definitions, Rust, skill pages, a graph and a report
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  mcpgen generate specs/\n  mcpgen generate api.yaml -o tools --emit json --check"
+    after_help = "Examples:\n  mcpgen generate specs/\n  mcpgen generate specs/ --check\n  mcpgen generate api.yaml -o tools --emit json"
 )]
 pub(super) struct Args {
     /// The output folder [default: from the config, else generated]

@@ -1,6 +1,5 @@
 //! `mcpgen new`.
 
-mod readme;
 mod specs;
 mod vendor;
 
@@ -12,6 +11,7 @@ use std::process::ExitCode;
 
 use super::print::{self, GREEN, count, out};
 use super::source::Source;
+use crate::emit::report;
 use crate::{Compiled, Compiler, Config, Detail, Error, text};
 
 /// The files of the crate, by their paths within it.
@@ -31,7 +31,7 @@ const TEMPLATES: [(&str, &str); 7] = [
 /// Write a server crate of your own, with the tools inside its binary
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  mcpgen new pets-server specs/pets.yaml\n  cd pets-server && cargo run -- --help"
+    after_help = "Example:\n  mcpgen new shop-server specs/shop.yaml\n  cd shop-server && cargo run -- --help"
 )]
 pub(super) struct Args {
     /// The crate's folder, which also names it
@@ -45,6 +45,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+    if args.folder.is_file() {
+        return Err(Error::Usage(format!(
+            "{} is a file; name the crate's folder before any input: mcpgen new DIR INPUT",
+            args.folder.display()
+        )));
+    }
     let name = package_name(&args.folder)?;
     let compiled = args.source.load(Detail::Responses)?;
     let Some((_, first_tool)) = compiled.tools().next() else {
@@ -58,7 +64,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
             template.replace("{{name}}", &name).replace("{{tool}}", &first_tool.name).into(),
         );
     }
-    tree.insert("README.md".into(), readme::text(&name, &compiled).into());
+    tree.insert("README.md".into(), readme(&name, &compiled).into());
     tree.extend(vendor::files()?);
     write_new(&args.folder, &tree)?;
 
@@ -68,10 +74,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
             &serde_json::json!({ "name": name, "folder": folder.to_string(), "tools": tools }),
         );
     } else {
-        out!(
-            "{GREEN}Created{GREEN:#} {name} in {folder}, with {}. Its README.md has the next steps.",
-            count(tools, "tool")
-        );
+        let tools = count(tools, "tool");
+        out!("{GREEN}Created{GREEN:#} {folder}, with {tools}. Its README.md has the next steps.");
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -88,6 +92,11 @@ fn package_name(folder: &Path) -> Result<String, Error> {
         matches!(name.as_str(), "mcpgen" | "build" | "deps" | "examples" | "incremental");
     let is_usable = name.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_taken;
     Ok(if is_usable { name } else { format!("server-{name}").trim_end_matches('-').to_owned() })
+}
+
+fn readme(name: &str, compiled: &Compiled) -> String {
+    let guide = include_str!("templates/README.md").replace("{{name}}", name);
+    compiled.services().iter().fold(guide, |text, service| text + "\n" + &report::catalog(service))
 }
 
 /// Makes sure that the crate's own copy of the specs gives the same tools.

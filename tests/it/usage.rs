@@ -1,0 +1,103 @@
+//! What every command does about slips, colour and a reader that has left.
+
+use crate::support::{Project, Run};
+
+const SPEC: &str = "
+security: [{key: []}]
+components: {securitySchemes: {key: {type: apiKey, in: header, name: Key}}}
+paths:
+  /pets:
+    get:
+      operationId: listPets
+      responses:
+        '200': {description: ok, content: {application/json: {schema: {type: object}, example: {name: Rex}}}}
+";
+
+const COMMANDS: [&str; 17] = [
+    "--help",
+    "generate",
+    "scan",
+    "validate",
+    "list --include tag:none",
+    "show demo_list_pets",
+    "show nothing",
+    "search pets",
+    "graph",
+    "call demo_list_pets --mock",
+    "call demo_list_pets --mock --raw",
+    "serve --mock",
+    "new specs/demo.yaml",
+    "install claude --dry-run",
+    "map none=./nothing --retries 0",
+    "diff specs specs",
+    "completions zsh",
+];
+
+#[test]
+fn a_closed_pipe_changes_no_exit_status() {
+    let project = Project::with_spec(SPEC);
+    for words in COMMANDS {
+        let closed = || std::io::pipe().unwrap().1;
+        let open = Run::of(project.command().args(words.split(' ')));
+        let run =
+            Run::of(project.command().args(words.split(' ')).stdout(closed()).stderr(closed()));
+        assert_eq!(run.code, open.code, "{words}");
+    }
+}
+
+#[test]
+fn no_color_turns_all_colour_off() {
+    let project = Project::with_spec(SPEC);
+    let has_colour = |words: &str, no_color: &str| {
+        // The first variable stands in for a terminal.
+        let env = [("CLICOLOR_FORCE", "1"), ("NO_COLOR", no_color)];
+        let run = Run::of(project.command().args(words.split(' ')).envs(env));
+        (run.stdout + &run.stderr).contains('\x1b')
+    };
+    assert!(has_colour("generate", "") && has_colour("show nothing", ""));
+    COMMANDS.iter().for_each(|words| assert!(!has_colour(words, "1"), "{words}"));
+}
+
+#[test]
+fn a_slip_is_answered_with_what_to_do() {
+    let project = Project::with_spec(SPEC);
+    for (words, advice) in [
+        ("show specs/demo.yaml demo_list_pets", "give a tool's name, before any input"),
+        ("call specs/demo.yaml --mock", "give a tool's name, before any input"),
+        ("search specs/demo.yaml", "say what you want done before any input"),
+        ("new specs/demo.yaml", "name the crate's folder before any input"),
+        ("list --max-name-length 3", "--max-name-length must be from 24 to 128"),
+        ("list --config nothing.toml", "; check the path"),
+        ("generate -o specs/demo.yaml", "; move what is in the way"),
+    ] {
+        let run = Run::of(project.command().args(words.split(' ')));
+        assert!(run.code != 0 && run.stderr.contains(advice), "{words}: {run:?}");
+    }
+}
+
+#[test]
+fn a_pasted_config_is_refused_with_its_cause() {
+    for (config, cause) in [
+        ("```toml\nout = 'a'\n```", "remove the Markdown fence"),
+        ("out =\u{a0}'a'", "replace the no-break space"),
+        ("out = “a”", "replace the curly quotes"),
+        ("\nmax_schema_depth = 1", "mcpgen.toml:2: `max_schema_depth` must be from 2 to 50"),
+    ] {
+        let error = mcpgen::Config::parse(config).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_mock_needs_no_credentials_in_a_call_or_an_install() {
+    let project = Project::with_spec(SPEC);
+    let called = project.run(&["call", "demo_list_pets", "--mock"]).ok().stdout;
+    assert!(called.contains("Rex"), "{called}");
+
+    let installed = project.run(&["install", "claude", "--mock", "--apps"]).ok().stdout;
+    assert!(installed.contains("lists 1 tool") && !installed.contains("Not set"), "{installed}");
+    let args = project.json(".mcp.json")["mcpServers"]["mcpgen"]["args"].to_string();
+    assert!(args.ends_with(r#""--mock","--apps"]"#), "{args}");
+    // An agent that follows the skill must not reach the real API either.
+    assert!(project.read(".claude/skills/demo/SKILL.md").contains("--mock"));
+}
