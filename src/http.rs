@@ -13,6 +13,15 @@ pub(crate) fn choose_cryptography() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
+/// The start of a client for HTTPS, or for plain HTTP alone.
+pub(crate) fn client(is_secure: bool) -> reqwest::ClientBuilder {
+    choose_cryptography();
+    let builder =
+        reqwest::Client::builder().user_agent(concat!("mcpgen/", env!("CARGO_PKG_VERSION")));
+    // The system's roots are slow to load, and small containers have none.
+    if is_secure { builder } else { builder.tls_certs_only([]) }
+}
+
 /// The innermost error, which says the most.
 pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
     causes(error).last().map(ToString::to_string).unwrap_or_default()

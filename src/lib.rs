@@ -26,6 +26,7 @@ mod diagnostic;
 mod discovery;
 mod error;
 pub mod graph;
+mod headers;
 #[cfg(any(feature = "remote", feature = "runtime"))]
 mod http;
 pub mod ir;
@@ -39,6 +40,7 @@ mod stored;
 mod text;
 mod tool;
 pub mod typed;
+mod variables;
 #[cfg(any(feature = "compiler", feature = "runtime"))]
 mod view;
 

@@ -71,12 +71,22 @@ pub(crate) fn shorten(text: &str, limit: usize) -> std::borrow::Cow<'_, str> {
 }
 
 /// The texts between braces.
-pub(crate) fn placeholders(template: &str) -> impl Iterator<Item = &str> {
-    template
-        .split('{')
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once('}')?.0))
-        .filter(|held| !held.is_empty())
+pub(crate) fn placeholders(mut template: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (_, held, after) = split_placeholder(template)?;
+        template = after;
+        Some(held)
+    })
+}
+
+/// What is before the first placeholder, in it and after it. A stray brace, or `{}`, is text.
+pub(crate) fn split_placeholder(template: &str) -> Option<(&str, &str, &str)> {
+    let mut end = 0;
+    template.split_inclusive('}').find_map(|piece| {
+        end += piece.len();
+        let (_, held) = piece.strip_suffix('}')?.rsplit_once('{')?;
+        (!held.is_empty()).then(|| (&template[..end - held.len() - 2], held, &template[end..]))
+    })
 }
 
 /// Whether a header of this name is taken to hold a credential.

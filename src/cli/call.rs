@@ -12,7 +12,7 @@ use super::print::{self, note, out};
 use super::source::Source;
 use super::{exit_code, mock, tool_name};
 use crate::runtime::{Arguments, Call, CallError, Content, Request, Runtime, ToolResult};
-use crate::server::{ApiArgs, block_on};
+use crate::server::{ApiArgs, block_on, unless_interrupted};
 use crate::{Detail, Error, tool};
 
 /// Call a tool from the shell, or many from a file
@@ -83,12 +83,18 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     let call = Call::new(args.tool.clone().unwrap_or_default(), arguments);
     let lines = args.batch.as_deref().map(read).transpose()?;
     block_on(async {
-        let is_success = match &lines {
-            Some(lines) => batch(&runtime, &args, &call, lines).await,
-            None => single(&runtime, &args, call).await,
+        let calls = async {
+            match &lines {
+                Some(lines) => batch(&runtime, &args, &call, lines).await,
+                None => single(&runtime, &args, call).await,
+            }
         };
+        // A server that a call starts is in a process group of its own, which Ctrl-C misses.
+        let has_servers = runtime.compiled().services().iter().any(|it| it.upstream.is_some());
+        let is_success =
+            if has_servers { unless_interrupted(calls).await } else { Ok(calls.await) };
         runtime.close().await;
-        Ok(exit_code(is_success))
+        is_success.map(exit_code)
     })
 }
 

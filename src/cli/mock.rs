@@ -43,7 +43,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let Args { http, items, delay, fail_rate, fail_status, quiet, source } = args;
-    let compiled = source.load(Detail::Examples)?;
+    let compiled = source.load_specs(Detail::Examples)?;
     let (listener, url) = listen(http)?;
     note!("Playing {} until Ctrl-C, at", count(compiled.tools().count(), "operation"));
     out!("{url}");

@@ -115,7 +115,16 @@ impl Source {
     /// Warnings about the specs are left to `generate` and `validate`. Those about the user's own
     /// filters and settings are shown, since they mean that the tools are not the ones asked for.
     pub(super) fn load(&self, detail: Detail) -> Result<Compiled, Error> {
-        let compiled = self.compile_with_servers(detail)?.ok()?;
+        Self::usable(self.compile_with_servers(detail)?)
+    }
+
+    /// As [`load`](Self::load), for a command that has no use for the config's servers and skills.
+    pub(super) fn load_specs(&self, detail: Detail) -> Result<Compiled, Error> {
+        Self::usable(self.compile(detail)?)
+    }
+
+    fn usable(compiled: Compiled) -> Result<Compiled, Error> {
+        let compiled = compiled.ok()?;
         let own: Vec<_> = compiled
             .diagnostics
             .iter()

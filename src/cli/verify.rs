@@ -71,7 +71,7 @@ enum Format {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let mut compiled = args.source.load(Detail::Responses)?;
+    let mut compiled = args.source.load_specs(Detail::Responses)?;
     compiled.services.retain(Service::is_api);
     let compiled = Arc::new(compiled);
     // Retries would hide failures and stretch times.

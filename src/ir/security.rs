@@ -100,10 +100,11 @@ impl Service {
             add(self.variable_name("CLIENT_CERT_FILE"), "client certificate, as PEM".into(), false);
             add(self.variable_name("CLIENT_KEY_FILE"), "its key, if in another file".into(), false);
         }
-        for value in self.headers.values() {
-            for (name, _) in value.split("${").skip(1).filter_map(|rest| rest.split_once('}')) {
-                add(name.into(), "fills a header of the config".into(), true);
-            }
+        for name in self.headers.values().flat_map(|value| crate::variables::names(value)) {
+            add(name.into(), "fills a header of the config".into(), true);
+        }
+        if self.is_api() {
+            add(self.variable_name("CA_FILE"), "further certificates to trust".into(), false);
         }
         all
     }
@@ -122,6 +123,8 @@ impl SecurityScheme {
                 ("_CLIENT_SECRET", "OAuth client secret", true),
                 ("_REFRESH_TOKEN", "OAuth refresh token", true),
                 ("_TOKEN_URL", "replaces the OAuth token URL", false),
+                ("_SCOPES", "replaces the OAuth scopes", false),
+                ("_CLIENT_AUTH", "`form` sends the OAuth client in the body", false),
             ],
             Self::MutualTls => &[],
         }

@@ -39,9 +39,7 @@ impl Upstream {
     /// The variables that it names.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         let texts = self.command.iter().chain(self.env.values()).chain(&self.url);
-        let placeholders =
-            texts.chain(self.headers.values()).flat_map(|text| text.split("${").skip(1));
-        placeholders.filter_map(|rest| rest.split_once('}')?.0.split(":-").next())
+        texts.chain(self.headers.values()).flat_map(|text| crate::variables::names(text))
     }
 }
 

@@ -8,17 +8,6 @@ use crate::ir::{Argument, Encoding, Operation, Place, Schema, Style, Types};
 use crate::load::Node;
 use crate::text::placeholders;
 
-/// Headers that the runtime sets, and that no argument may.
-const RESERVED_HEADERS: [&str; 7] = [
-    "accept",
-    "authorization",
-    "connection",
-    "content-length",
-    "content-type",
-    "host",
-    "transfer-encoding",
-];
-
 /// A parameter as the spec declares it.
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {
@@ -185,7 +174,7 @@ impl<'a> Lowering<'_, 'a> {
                 "use letters, digits and `-`",
             );
         }
-        is_token && !RESERVED_HEADERS.iter().any(|reserved| name.eq_ignore_ascii_case(reserved))
+        is_token && !crate::headers::is_reserved(name)
     }
 
     pub(super) fn argument(

@@ -71,9 +71,10 @@ struct Refusal {
 /// Answers requests for all of `services` at the root of `listener`, for ever.
 pub(crate) async fn serve(
     listener: TcpListener,
-    services: Vec<Service>,
+    mut services: Vec<Service>,
     options: Options,
 ) -> Result<(), Error> {
+    services.retain(Service::is_api);
     let store = Mutex::new(Store::new(options.items));
     let mock = Mock { routes: Routes::new(services), options, store, requests: AtomicU64::new(0) };
     let router = Router::new().fallback(handle).layer(DefaultBodyLimit::max(MAX_BODY_BYTES));

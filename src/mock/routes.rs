@@ -153,9 +153,7 @@ fn path_parameter<'a>(operation: &'a Operation, name: &str) -> Option<&'a Argume
 fn pieces(operation: &Operation) -> Vec<Piece> {
     let mut rest = operation.path_and_query().0.trim_end_matches('/');
     let mut pieces = Vec::new();
-    while let Some((text, (name, after))) =
-        rest.split_once('{').and_then(|(text, open)| Some((text, open.split_once('}')?)))
-    {
+    while let Some((text, name, after)) = crate::text::split_placeholder(rest) {
         let has_slashes =
             path_parameter(operation, name).is_some_and(|it| it.encoding.multi_segment);
         pieces.extend([

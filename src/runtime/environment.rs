@@ -1,5 +1,7 @@
 //! Reads settings and secrets from environment variables, and from the files that they name.
 
+use reqwest::header::HeaderName;
+
 use super::CallError;
 use crate::ir::Map;
 
@@ -34,6 +36,20 @@ impl Environment {
         Ok(Some(content.trim().to_owned()).filter(|secret| !secret.is_empty()))
     }
 
+    /// The value of a fixed header. `show` gives what stands for each secret in it.
+    pub(super) fn header(
+        &self,
+        name: &HeaderName,
+        template: &str,
+        mut show: impl FnMut(&str) -> String,
+    ) -> Result<String, CallError> {
+        crate::variables::expand(template, |variable, default| {
+            let value = self.secret(variable)?.map(|secret| show(&secret));
+            (value.or(default.map(str::to_owned)))
+                .ok_or_else(|| CallError::auth(format!("set {variable}, for the header `{name}`")))
+        })
+    }
+
     /// What is in the file that a variable names.
     pub(super) fn file(&self, variable: &str) -> Result<Option<String>, CallError> {
         // The path stays out of the message: a secret is easily put there by mistake.
@@ -41,20 +57,4 @@ impl Environment {
             |error| CallError::auth(format!("cannot read the file that {variable} names: {error}"));
         self.get(variable).map(std::fs::read_to_string).transpose().map_err(unreadable)
     }
-}
-
-/// Replaces each `${NAME}` of a template.
-pub(super) fn expand<E>(
-    template: &str,
-    mut value_of: impl FnMut(&str) -> Result<String, E>,
-) -> Result<String, E> {
-    let (mut expanded, mut rest) = (String::new(), template);
-    while let Some((before, (name, after))) =
-        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
-    {
-        expanded.push_str(before);
-        expanded.push_str(&value_of(name)?);
-        rest = after;
-    }
-    Ok(expanded + rest)
 }

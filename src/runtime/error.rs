@@ -40,6 +40,17 @@ pub enum Category {
     System,
 }
 
+impl Category {
+    pub(super) fn of_status(status: u16) -> Self {
+        match status {
+            429 => Self::RateLimit,
+            401 | 403 | 407 => Self::Auth,
+            408 | 500.. => Self::System,
+            _ => Self::User,
+        }
+    }
+}
+
 impl CallError {
     /// A failure with no reply behind it.
     pub fn new(category: Category, message: impl Into<String>) -> Self {

@@ -1,11 +1,6 @@
 //! Calls the tools that are not an API's: those of another MCP server, and those of skills.
 
-use std::time::Duration;
-
-use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, CallToolResult, ClientRequest, ServerResult,
-};
-use rmcp::service::PeerRequestOptions;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ErrorCode};
 use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -13,7 +8,9 @@ use tokio::sync::Mutex;
 use super::arguments::Checked;
 use super::render::{self, Selection};
 use super::reply::Readable;
-use super::{Arguments, Call, CallError, Content, Runtime, Target, ToolResult};
+use super::{
+    Arguments, Call, CallError, Category, Content, Runtime, Target, ToolResult, transport,
+};
 use crate::ir::{Place, Upstream};
 use crate::upstream::{self, Connection, Patience};
 
@@ -38,9 +35,7 @@ pub(super) async fn call(
     let checked = Checked::new(&target.service.schemas, target.operation, &mut call.arguments)?;
     let id = target.operation.operation_id.clone().unwrap_or_default();
     let result = match &target.service.upstream {
-        Some(upstream) => {
-            forward(target, upstream, id, arguments_of(target, &checked.values)).await?
-        }
+        Some(upstream) => forward(target, upstream, id, arguments_of(&checked)).await?,
         None => read_guide(target, &id, checked.values.get("file").and_then(Value::as_str))?,
     };
     Ok(bounded(target, result, select))
@@ -54,15 +49,9 @@ fn read_guide(target: Target<'_>, name: &str, file: Option<&str>) -> Result<Tool
 }
 
 /// The arguments as the server names them, with the pinned ones.
-fn arguments_of(target: Target<'_>, values: &Arguments) -> Arguments {
-    let given = target
-        .operation
-        .arguments
-        .iter()
-        .filter_map(|argument| Some((argument, values.get(&argument.key)?)));
-    let pinned = target.operation.pinned.iter().map(|pinned| (&pinned.argument, &pinned.value));
+fn arguments_of(checked: &Checked<'_>) -> Arguments {
     let mut arguments = Arguments::new();
-    for (argument, value) in given.chain(pinned) {
+    for (argument, value) in checked.filled() {
         match (argument.place, value) {
             (Place::Body, Value::Object(whole)) => arguments.extend(whole.clone()),
             _ => _ = arguments.insert(argument.name.clone(), value.clone()),
@@ -82,32 +71,45 @@ async fn forward(
             "the tool runs with the server's own credentials, not a caller's",
         ));
     }
-    let gateway = &target.api.gateway;
-    let timeout = target.operation.timeout.map_or(target.settings.timeout, Duration::from_secs_f64);
+    let (gateway, timeout) = (&target.api.gateway, transport::timeout_of(target));
     let (peer, start) = gateway.peer(upstream).await?;
-    let outcome =
-        request(&peer, CallToolRequestParams::new(tool).with_arguments(arguments), timeout).await;
+    // If this is dropped, at the timeout or with the whole call, the server is told to stop.
+    let request = peer.call_tool_once(CallToolRequestParams::new(tool).with_arguments(arguments));
+    let late = |_| CallError::system(format!("no answer came in {} s", timeout.as_secs_f64()));
+    let outcome = tokio::time::timeout(timeout, request).await.map_err(late)?;
     let mut connection = gateway.0.lock().await;
     let error = match outcome {
-        Ok(result) => return Ok(converted(result, &connection)),
-        Err(ServiceError::McpError(refusal)) => {
-            CallError::user(connection.mask(refusal.message.into()))
-        }
-        Err(ServiceError::Timeout { .. }) => {
-            CallError::system(format!("no answer came in {} s", timeout.as_secs_f64()))
-        }
-        Err(why @ (ServiceError::TransportClosed | ServiceError::TransportSend(_))) => {
-            // Another call may have started the server again already.
-            let log =
-                if connection.starts() == start { connection.close().await } else { String::new() };
-            CallError::system(
-                connection.mask(format!("the server was lost during the call ({why}). {log}")),
-            )
-            .with_help("The next call connects again. This one may have had its effect.")
-        }
-        Err(why) => CallError::system(connection.mask(why.to_string())),
+        Ok(CallToolResponse::Complete(result)) => return Ok(converted(result, &connection)),
+        Ok(_) => CallError::system("the tool asks its client for more, which is not passed on"),
+        Err(why) => failure(why, &mut connection, start).await,
     };
-    Err(error)
+    Err(CallError { message: connection.mask(error.message), ..error })
+}
+
+/// Ends the session too, if it is of no more use and is still the one that the call was made in.
+async fn failure(why: ServiceError, connection: &mut Connection, start: usize) -> CallError {
+    let cause = match &why {
+        ServiceError::McpError(refusal) if refusal.code == ErrorCode::INVALID_PARAMS => {
+            return CallError::user(&*refusal.message);
+        }
+        ServiceError::McpError(refusal) => return CallError::system(&*refusal.message),
+        _ if why.is_authorization_required() => {
+            return CallError::auth("the server refuses the credentials in its `headers`");
+        }
+        ServiceError::TransportSend(error) => match upstream::passing_status(error) {
+            Some(status) => {
+                let message = format!("the server answered {status}");
+                let error = CallError::new(Category::of_status(status), message);
+                return CallError { status: Some(status), ..error };
+            }
+            None => upstream::cause(error),
+        },
+        ServiceError::TransportClosed => why.to_string(),
+        _ => return CallError::system(why.to_string()),
+    };
+    let log = if connection.starts() == start { connection.close().await } else { String::new() };
+    CallError::system(format!("the server was lost during the call ({cause}). {log}"))
+        .with_help("The next call connects again. This one may have had its effect.")
 }
 
 impl Gateway {
@@ -126,20 +128,6 @@ impl Gateway {
         }
         let peer = connection.peer().map(|peer| (peer.clone(), connection.starts()));
         peer.ok_or_else(|| CallError::system("the server stopped at once"))
-    }
-}
-
-async fn request(
-    peer: &Peer<RoleClient>,
-    params: CallToolRequestParams,
-    timeout: Duration,
-) -> Result<CallToolResult, ServiceError> {
-    let request = ClientRequest::CallToolRequest(CallToolRequest::new(params));
-    let options = PeerRequestOptions::with_timeout(timeout).reset_timeout_on_progress();
-    let handle = peer.send_cancellable_request(request, options).await?;
-    match handle.await_response().await? {
-        ServerResult::CallToolResult(result) => Ok(result),
-        _ => Err(ServiceError::UnexpectedResponse),
     }
 }
 

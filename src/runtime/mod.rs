@@ -143,7 +143,8 @@ impl Runtime {
         let wishes = arguments::take_wishes(target.operation, &mut call.arguments)?;
         #[cfg(feature = "cli")]
         if !target.service.is_api() {
-            return gateway::call(target, call, wishes.select.as_ref()).await;
+            // Boxed, so that the future of an API's call stays small.
+            return Box::pin(gateway::call(target, call, wishes.select.as_ref())).await;
         }
         let first = target.send(call).await?.error_for_status()?;
         let pages = pages::follow(target, first, wishes.max_pages).await;

@@ -1,7 +1,9 @@
 //! What an API answered.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use encoding_rs::UTF_8;
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use url::Url;
@@ -70,6 +72,8 @@ impl Reply {
     pub(super) fn readable(&self) -> Option<Readable> {
         let media_type = self.media_type();
         let is_text = match MediaKind::of(&media_type) {
+            // The client removes this header when it unpacks, so the body is still packed.
+            _ if self.header("content-encoding").is_some_and(is_packing) => false,
             _ if media_type.is_empty() => {
                 str::from_utf8(&self.body).is_ok_and(|text| !text.contains('\0'))
             }
@@ -81,7 +85,7 @@ impl Reply {
             MediaKind::Multipart => str::from_utf8(&self.body).is_ok(),
             _ => true,
         };
-        let text = is_text.then(|| self.decode())?;
+        let text = is_text.then(|| self.decode(&media_type))?;
         let is_json = media_type.contains("json") || text.trim_start().starts_with(['{', '[']);
         Some(match is_json.then(|| json::compact(&text)).flatten() {
             Some(json) => Readable::Json(self.secrets.mask(json)),
@@ -89,15 +93,24 @@ impl Reply {
         })
     }
 
-    fn decode(&self) -> std::borrow::Cow<'_, str> {
+    fn decode(&self, media_type: &str) -> Cow<'_, str> {
         let parameters = self.header(CONTENT_TYPE.as_str()).unwrap_or_default().split(';');
         let label = (parameters.filter_map(|parameter| parameter.split_once('=')))
             .find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
         let encoding = label.and_then(|(_, label)| {
             encoding_rs::Encoding::for_label(label.trim_matches('"').as_bytes())
         });
-        encoding.unwrap_or(encoding_rs::UTF_8).decode(&self.body).0
+        // JSON is UTF-8 (RFC 8259), though some servers add their default charset to every type.
+        let is_mislabelled =
+            || MediaKind::of(media_type) == MediaKind::Json && str::from_utf8(&self.body).is_ok();
+        let other = encoding.filter(|encoding| *encoding != UTF_8 && !is_mislabelled());
+        other.unwrap_or(UTF_8).decode(&self.body).0
     }
+}
+
+/// Some servers put a charset, or `none`, in `Content-Encoding`.
+fn is_packing(coding: &str) -> bool {
+    ["br", "compress", "deflate", "gzip", "zstd"].iter().any(|known| coding.contains(known))
 }
 
 impl fmt::Debug for Reply {

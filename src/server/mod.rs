@@ -11,6 +11,7 @@ mod http;
 mod modes;
 mod process;
 mod resources;
+mod signals;
 mod stdio;
 
 use std::sync::{Arc, OnceLock};
@@ -27,7 +28,8 @@ pub use self::modes::{Client, Mode};
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     args::seconds,
-    process::{Signals, block_on},
+    process::block_on,
+    signals::{Signals, unless_interrupted},
 };
 use crate::discovery::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Runtime;

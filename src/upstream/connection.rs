@@ -3,11 +3,9 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::model::{ClientConfig, Implementation, ProtocolVersion, Tool};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
+use rmcp::transport::TokioChildProcess;
 use rmcp::{Peer, RoleClient};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncReadExt;
@@ -95,7 +93,7 @@ impl Connection {
                 Failure::passing("it stopped before it answered")
             }
             ClientInitializeError::TransportError { error, .. } => {
-                Failure::passing(crate::http::root_cause(&*error.error))
+                Failure::passing(super::http::cause(&error))
             }
             _ => Failure::passing(why),
         })?;
@@ -114,7 +112,8 @@ impl Connection {
         client.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
         let mut values = Values::new(upstream);
         if let Some(url) = &upstream.url {
-            let transport = over_http(url, upstream, &mut values).map_err(Failure::lasting)?;
+            let transport =
+                super::http::transport(url, upstream, &mut values).map_err(Failure::lasting)?;
             self.secrets = values.into_secrets();
             return Ok(client.serve_with_lifecycle(transport, lifecycle).await);
         }
@@ -193,23 +192,6 @@ fn spawn(
     }
     let child = TokioChildProcess::builder(command).stderr(Stdio::piped()).spawn();
     child.map_err(|why| format!("cannot run `{}`: {why}", upstream.command[0]))
-}
-
-fn over_http(
-    url: &str,
-    upstream: &Upstream,
-    values: &mut Values,
-) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
-    crate::http::choose_cryptography();
-    let mut config = StreamableHttpClientTransportConfig::with_uri(values.fill(url)?);
-    for (name, value) in &upstream.headers {
-        let header =
-            HeaderName::try_from(name).ok().zip(HeaderValue::try_from(values.fill(value)?).ok());
-        config
-            .custom_headers
-            .extend([header.ok_or_else(|| format!("the header `{name}` is not valid"))?]);
-    }
-    Ok(StreamableHttpClientTransport::from_config(config))
 }
 
 /// Reads a log to its end, so that the writer never blocks, and gives its last lines as one.

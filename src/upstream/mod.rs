@@ -2,6 +2,7 @@
 
 mod connection;
 pub(crate) mod guides;
+mod http;
 mod lower;
 pub(crate) mod target;
 
@@ -12,6 +13,7 @@ use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::connection::{Connection, Failure, Listing};
+pub(crate) use self::http::{cause, passing_status};
 pub(crate) use self::lower::lower;
 use crate::compiler::Lowered;
 use crate::ir::Upstream;
@@ -70,18 +72,15 @@ pub(crate) fn list(
 ) -> Result<Vec<Result<Listing, Failure>>, Error> {
     let all = || async {
         let stop = CancellationToken::new();
-        let signals = crate::server::Signals::new();
-        let mut signals =
-            signals.map_err(|why| Error::Failed(format!("cannot catch signals: {why}")))?;
         let listings = upstreams.iter().map(|upstream| list_one(upstream, patience, &stop));
         let listings = futures::stream::iter(Vec::from_iter(listings));
         let mut listings = std::pin::pin!(listings.buffered(AT_ONCE).collect());
-        tokio::select! {
-            listings = &mut listings => return Ok(listings),
-            () = signals.next() => stop.cancel(),
+        let outcome = crate::server::unless_interrupted(&mut listings).await;
+        if outcome.is_err() {
+            stop.cancel();
+            listings.await;
         }
-        listings.await;
-        Err(Error::Failed("interrupted".into()))
+        outcome
     };
     let run = || crate::server::block_on(all());
     // The caller may be a task of another runtime, in which this one could not block.

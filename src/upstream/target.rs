@@ -4,6 +4,7 @@ use heck::ToShoutySnakeCase;
 use serde_json::Value;
 
 use crate::ir::{Map, Upstream};
+use crate::variables::expand;
 
 /// A URL, `npm:PACKAGE ARGS…`, `pypi:PACKAGE ARGS…`, or a command after any `VAR=value`.
 pub(crate) fn parse(target: &str) -> Result<Upstream, String> {
@@ -177,9 +178,9 @@ impl<'a> Values<'a> {
 
     /// The error names a variable that is not set.
     pub(crate) fn fill(&mut self, text: &str) -> Result<String, String> {
-        substitute(text, |name, default| {
+        expand(text, |name, default| {
             let value = match self.withheld.get(name) {
-                Some(written) => substitute(written, from_environment)?,
+                Some(written) => expand(written, from_environment)?,
                 None => from_environment(name, default)?,
             };
             // Masking a value such as a path would spoil what the server says.
@@ -198,23 +199,6 @@ impl<'a> Values<'a> {
 fn from_environment(name: &str, default: Option<&str>) -> Result<String, String> {
     let set = std::env::var(name).ok().filter(|value| !value.is_empty());
     set.or(default.map(String::from)).ok_or_else(|| format!("{name} is not set"))
-}
-
-fn substitute(
-    mut text: &str,
-    mut value_of: impl FnMut(&str, Option<&str>) -> Result<String, String>,
-) -> Result<String, String> {
-    let mut filled = String::new();
-    while let Some((before, rest)) = text.split_once("${")
-        && let Some((inner, after)) = rest.split_once('}')
-    {
-        let (name, default) =
-            inner.split_once(":-").map_or((inner, None), |(name, or)| (name, Some(or)));
-        filled += before;
-        filled += &value_of(name, default)?;
-        text = after;
-    }
-    Ok(filled + text)
 }
 
 #[cfg(test)]

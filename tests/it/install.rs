@@ -74,7 +74,7 @@ fn a_later_run_follows_the_spec_and_keeps_what_the_user_added() {
 
     let entry = &project.json(".mcp.json")["mcpServers"]["mcpgen"];
     let names: Vec<_> = entry["env"].as_object().unwrap().keys().collect();
-    assert_eq!(names, ["DEMO_BASE_URL", "MCPGEN_LOG", "DEMO_KEY", "DEMO_KEY_FILE"]);
+    assert_eq!(names, ["DEMO_BASE_URL", "DEMO_CA_FILE", "MCPGEN_LOG", "DEMO_KEY", "DEMO_KEY_FILE"]);
     assert_eq!(entry["args"][2], "--read-only");
     assert!(!project.path(".claude/skills/demo/tools/demo_list_pets.md").exists());
     assert!(project.read(".claude/agents/demo.md").contains("tools: Read, mcp__mcpgen"));

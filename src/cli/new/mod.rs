@@ -52,7 +52,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         )));
     }
     let name = package_name(&args.folder)?;
-    let compiled = args.source.load(Detail::Responses)?;
+    let compiled = args.source.load_specs(Detail::Responses)?;
     let Some((_, first_tool)) = compiled.tools().next() else {
         return Err(Error::Failed("there is no tool to serve; loosen the filters".into()));
     };

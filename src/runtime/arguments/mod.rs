@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::render::Selection;
 use super::{Arguments, CallError};
-use crate::ir::{Media, Operation, Schemas};
+use crate::ir::{Argument, Media, Operation, Schemas};
 use crate::paging::Paging;
 use crate::schema::{self, Direction, Violation};
 
@@ -31,6 +31,9 @@ pub(super) struct Checked<'a> {
     pub(super) media: Option<&'a Media>,
     pub(super) accept: Option<String>,
 }
+
+/// An argument with the value that the caller gave it or that the config pinned.
+pub(super) type Filled<'a> = (&'a Argument, &'a Value);
 
 /// Removes and checks `_select` and `_max_pages`, so that a fault in them sends nothing.
 pub(super) fn take_wishes(
@@ -73,6 +76,17 @@ impl<'a> Checked<'a> {
         checked.drop_unset(schemas);
         checked.validate(schemas)?;
         Ok(checked)
+    }
+
+    pub(super) fn given(&self) -> impl Iterator<Item = Filled<'_>> {
+        let arguments = self.operation.arguments.iter();
+        arguments.filter_map(|argument| Some((argument, self.values.get(&argument.key)?)))
+    }
+
+    /// All that is sent. The pinned values come last, and so win.
+    pub(super) fn filled(&self) -> impl Iterator<Item = Filled<'_>> {
+        let pinned = self.operation.pinned.iter();
+        self.given().chain(pinned.map(|pinned| (&pinned.argument, &pinned.value)))
     }
 
     /// `null` means unset, but for a part of the body where the API gives it a meaning.

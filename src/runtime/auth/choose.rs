@@ -3,7 +3,7 @@
 use crate::ir::{Requirement, SecurityScheme, Service};
 use crate::runtime::api::Api;
 use crate::runtime::builder::Settings;
-use crate::runtime::{Call, CallError, Target, environment};
+use crate::runtime::{Call, CallError, Target};
 use crate::text::names_a_secret;
 
 /// A scheme with its name and the scopes that an operation needs of it.
@@ -52,6 +52,12 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
             lacking: false,
         })
     });
+    if choice.is_none() && is_required(service, &operation.security) {
+        // The request would go with the server's own fixed headers or certificate alone.
+        let error =
+            CallError::auth("the caller's credential is not of a kind that this tool takes");
+        return Err(error.with_help("Give one key or token, or `user:password` for Basic."));
+    }
     Ok(choice.unwrap_or_default())
 }
 
@@ -61,16 +67,12 @@ pub(in crate::runtime) fn check<'a>(
     settings: &Settings,
 ) -> Result<(), String> {
     let mut faults = indexmap::IndexSet::<String, foldhash::fast::RandomState>::default();
-    for (service, api) in services {
+    for (service, api) in services.filter(|(service, _)| service.is_api()) {
         for (name, template) in &api.headers {
-            environment::expand(template, |variable| {
-                match settings.environment.secret(variable) {
-                    Ok(secret) => {
-                        secret.ok_or_else(|| format!("set {variable}, for the header `{name}`"))
-                    }
-                    Err(error) => Err(error.message),
-                }
-            })?;
+            settings
+                .environment
+                .header(name, template, str::to_owned)
+                .map_err(|error| error.message)?;
         }
         for variable in service.variables().iter().filter(|variable| variable.secret) {
             settings.environment.secret(&variable.name).map_err(|error| error.message)?;
@@ -93,14 +95,10 @@ pub(in crate::runtime) fn check<'a>(
 /// The variables to set, if some operation needs credentials and no operation's can be met.
 fn unmet(service: &Service, api: &Api, settings: &Settings) -> Option<String> {
     let mut ways = Vec::<Requirement>::new();
-    let mut is_required = false;
-    for security in service.operations.iter().map(|operation| &operation.security) {
-        is_required |=
-            !security.is_empty() && security.iter().all(|way| !needed(service, way).is_empty());
-        for way in security {
-            if !ways.iter().any(|known| known.keys().eq(way.keys())) {
-                ways.push(way.clone());
-            }
+    let all = || service.operations.iter().map(|operation| &operation.security);
+    for way in all().flatten() {
+        if !ways.iter().any(|known| known.keys().eq(way.keys())) {
+            ways.push(way.clone());
         }
     }
     let is_met = |way: &Requirement| {
@@ -108,7 +106,13 @@ fn unmet(service: &Service, api: &Api, settings: &Settings) -> Option<String> {
         !schemes.is_empty()
             && schemes.iter().all(|(name, scheme, _)| is_set(service, api, settings, name, scheme))
     };
-    (is_required && !ways.iter().any(is_met)).then(|| variables(service, &ways))
+    let is_unmet = !ways.iter().any(is_met) && all().any(|ways| is_required(service, ways));
+    is_unmet.then(|| variables(service, &ways))
+}
+
+/// Whether there are ways to authenticate, and none is to go without.
+fn is_required(service: &Service, ways: &[Requirement]) -> bool {
+    !ways.is_empty() && ways.iter().all(|way| !needed(service, way).is_empty())
 }
 
 /// Such as `PETS_KEY and PETS_APP, or PETS_TOKEN`.

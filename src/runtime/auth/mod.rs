@@ -14,7 +14,7 @@ pub(super) use self::oauth::Tokens;
 use self::secrets::MASK;
 pub(super) use self::secrets::Secrets;
 use super::request::Escape;
-use super::{Call, CallError, Request, Target, environment};
+use super::{Call, CallError, Request, Target};
 use crate::ir::{KeyPlace, SecurityScheme};
 
 /// All that one call sends to prove who it is, with the fixed headers, which often do the same.
@@ -64,8 +64,8 @@ impl Credentials {
                     // A page link or a redirect may have the key already.
                     remove_pairs(&mut request.url, |key, _| key == name);
                     let value =
-                        if self.masked { value.clone() } else { Escape::Reserved.apply(value) };
-                    request.add_query(&format!("{}={value}", Escape::Reserved.apply(name)));
+                        if self.masked { value.clone() } else { Escape::RESERVED.apply(value) };
+                    request.add_query(&format!("{}={value}", Escape::RESERVED.apply(name)));
                     continue;
                 }
                 KeyPlace::Cookie => (header::COOKIE, format!("{name}={value}")),
@@ -152,9 +152,7 @@ impl Credentials {
             SecurityScheme::Token { prefix } => (format!("{prefix} "), secret),
             SecurityScheme::OAuth { .. } => ("Bearer ".to_owned(), secret),
         };
-        // People paste a token with its prefix as often as without.
-        let bare = secret.strip_prefix(&prefix).unwrap_or(secret);
-        self.add(KeyPlace::Header, "authorization", prefix.trim_start(), bare);
+        self.add(KeyPlace::Header, "authorization", prefix.trim_start(), without(&prefix, secret));
     }
 
     fn add_header(
@@ -167,11 +165,8 @@ impl Credentials {
             self.add(KeyPlace::Header, name.as_str(), "", template);
             return Ok(());
         }
-        let value = environment::expand(template, |variable| {
-            let unset =
-                || CallError::auth(format!("{variable}, for the header `{name}`, is not set"));
-            Ok(self.show(&target.settings.environment.secret(variable)?.ok_or_else(unset)?))
-        })?;
+        let value =
+            target.settings.environment.header(name, template, |secret| self.show(secret))?;
         self.entries.push(Entry {
             place: KeyPlace::Header,
             name: name.to_string(),
@@ -200,11 +195,20 @@ impl Credentials {
         for entry in &mut self.entries {
             let Some(grant) = &entry.grant else { continue };
             let refused = were_refused.then_some(entry.value.as_str());
-            entry.value = target.settings.tokens.get(target, grant, refused).await?;
+            // Boxed, so that the future of every other call stays small.
+            entry.value = Box::pin(target.settings.tokens.get(target, grant, refused)).await?;
             self.secrets.add(&entry.value);
             self.secrets.extend(grant.secrets());
         }
         Ok(())
+    }
+}
+
+/// People paste a token with the name of its scheme, whose case is free, as often as without.
+fn without<'a>(prefix: &str, token: &'a str) -> &'a str {
+    match token.split_at_checked(prefix.len()) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(prefix) => rest,
+        _ => token,
     }
 }
 

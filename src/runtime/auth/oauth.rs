@@ -77,7 +77,7 @@ impl Grant {
             client_secret,
             in_form: read("_CLIENT_AUTH")?.is_some_and(|how| how == "form"),
             refresh_token,
-            access_token: read("")?,
+            access_token: read("")?.map(|token| super::without("Bearer ", &token).to_owned()),
             scopes: read("_SCOPES")?.unwrap_or(needed),
         }))
     }
@@ -101,7 +101,10 @@ impl Tokens {
             Arc::clone(self.0.lock().await.entry(key).or_insert_with(|| Arc::new(fresh().into())));
         let mut slot = slot.lock_owned().await;
         if slot.grant != *grant {
-            *slot = fresh();
+            // The server may have revoked the given refresh token when it replaced it.
+            let is_same_chain = slot.grant.refresh_token == grant.refresh_token;
+            let latest = slot.refresh_token.take().filter(|_| is_same_chain);
+            *slot = Slot { refresh_token: latest.or(grant.refresh_token.clone()), ..fresh() };
         }
         let is_due = slot.renew_at.is_some_and(|due| due <= asked_at);
         match (&slot.token, &slot.last_failure) {
@@ -138,7 +141,7 @@ impl Slot {
         form.extend((!scopes.is_empty()).then_some(("scope", scopes.as_str())));
         match (client_id, client_secret) {
             (Some(id), Some(secret)) if !in_form => {
-                let [id, secret] = [id, secret].map(|part| Escape::Reserved.apply(part));
+                let [id, secret] = [id, secret].map(|part| Escape::RESERVED.apply(part));
                 request = request.basic_auth(id, Some(secret));
             }
             (id, secret) => {
@@ -158,17 +161,14 @@ impl Slot {
         let body =
             body.map_err(|error| unreachable(transport::explain(error)))?.unwrap_or_default();
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let Some(token) =
-            answer["access_token"].as_str().filter(|_| response.status().is_success())
-        else {
+        let given = |key: &str| answer[key].as_str().filter(|token| !token.is_empty());
+        let Some(token) = given("access_token").filter(|_| response.status().is_success()) else {
             return Err(self.refusal(response.status(), &answer));
         };
         let lifetime = json::count(&answer["expires_in"]).map(Duration::from_secs);
         self.renew_at =
             lifetime.and_then(|life| Instant::now().checked_add(life - MARGIN.min(life / 2)));
-        if let (Some(ours), Some(next)) =
-            (&mut self.refresh_token, answer["refresh_token"].as_str())
-        {
+        if let (Some(ours), Some(next)) = (&mut self.refresh_token, given("refresh_token")) {
             next.clone_into(ours);
         }
         self.token = Some(token.to_owned());
@@ -184,7 +184,10 @@ impl Slot {
             });
         let mut secrets = Secrets::default();
         secrets.extend(self.grant.secrets().chain(self.refresh_token.as_deref()));
-        let category = if status.is_server_error() { Category::System } else { Category::Auth };
+        let category = match Category::of_status(status.as_u16()) {
+            Category::User => Category::Auth,
+            other => other,
+        };
         let error = CallError::new(category, crate::text::shorten(&secrets.mask(message), 1000));
         let help = format!("Check the server's {}_* variables.", self.grant.variable);
         CallError { status: Some(status.as_u16()), ..error.with_help(help) }

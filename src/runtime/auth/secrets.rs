@@ -17,7 +17,7 @@ impl Secrets {
         let in_json = &quoted[1..quoted.len() - 1];
         // In `token abc`, the last word is what matters.
         let last_word = secret.rsplit(' ').next().unwrap_or(secret);
-        for spelling in [secret, in_json, &Escape::Reserved.apply(secret), last_word] {
+        for spelling in [secret, in_json, &Escape::RESERVED.apply(secret), last_word] {
             if spelling.len() >= MIN_LENGTH && self.0.iter().all(|known| known != spelling) {
                 self.0.push(spelling.to_owned());
             }

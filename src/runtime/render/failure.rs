@@ -22,11 +22,9 @@ const MESSAGES: [&str; 8] = [
 ];
 
 pub(in crate::runtime) fn failure(reply: &Reply) -> CallError {
-    let category = match reply.status.as_u16() {
-        _ if transport::is_rate_limit(reply.status, &reply.headers) => Category::RateLimit,
-        401 | 403 | 407 => Category::Auth,
-        408 | 500.. => Category::System,
-        _ => Category::User,
+    let category = match transport::is_rate_limit(reply.status, &reply.headers) {
+        true => Category::RateLimit,
+        false => Category::of_status(reply.status.as_u16()),
     };
     let (said, body) =
         match reply.readable().map(|body| cut::to_budget(body, MAX_BODY_CHARACTERS).0) {
@@ -45,11 +43,20 @@ pub(in crate::runtime) fn failure(reply: &Reply) -> CallError {
     CallError {
         category,
         status: Some(reply.status.as_u16()),
-        message: said.into_iter().fold(status, |status, said| format!("{status}: {said}")),
+        message: said
+            .into_iter()
+            .chain(challenge(reply))
+            .fold(status, |status, said| format!("{status}: {said}")),
         help: reply.help.clone().filter(|_| category == Category::Auth),
         retry_after: wait.map(|wait| wait.as_secs_f64().ceil() as u64),
         body: body.and_then(|body| RawValue::from_string(body).ok()),
     }
+}
+
+/// RFC 6750 puts the reason, and the scope that is lacking, in a header. The body may be empty.
+fn challenge(reply: &Reply) -> Option<String> {
+    let challenge = reply.header("www-authenticate").filter(|said| said.contains("error="))?;
+    Some(crate::text::shorten(&reply.secrets.mask(challenge.into()), MAX_MESSAGE_BYTES).into())
 }
 
 /// The API's sentence, and the body unless the sentence is all of it.

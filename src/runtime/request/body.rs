@@ -6,10 +6,10 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use serde_json::Value;
 
 use super::style::{self, Escape};
-use super::{Filled, multipart, xml};
+use super::{multipart, xml};
 use crate::ir::{Encoding, Map, Place, Schema, Schemas};
 use crate::media::MediaKind;
-use crate::runtime::arguments::Checked;
+use crate::runtime::arguments::{Checked, Filled};
 use crate::runtime::{Arguments, CallError};
 
 /// Bytes that an argument gave as base64, or as a data URL, which can also name and type them.

@@ -1,7 +1,9 @@
 //! Spells out checked arguments as an HTTP request.
 
 mod body;
+mod fixed;
 mod multipart;
+mod parameters;
 mod path;
 mod style;
 mod xml;
@@ -10,23 +12,11 @@ use std::fmt;
 
 use reqwest::Method;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
-use serde_json::Value;
 use url::Url;
 
 pub(super) use self::style::Escape;
 use super::arguments::Checked;
 use super::{CallError, Target};
-use crate::ir::{Argument, Place, Schemas, Style};
-use crate::media::MediaKind;
-
-/// Headers that say where a request goes and where it ends. Some specs list them as parameters.
-const OF_THE_TRANSPORT: [HeaderName; 5] = [
-    header::HOST,
-    header::CONTENT_LENGTH,
-    header::TRANSFER_ENCODING,
-    header::CONNECTION,
-    header::UPGRADE,
-];
 
 /// An HTTP request to an API. `Display` shows it much as it goes over the wire.
 #[derive(Clone)]
@@ -44,15 +34,10 @@ pub struct Request {
     pub body: Option<Vec<u8>>,
 }
 
-/// An argument with the value that the caller gave it or that the config pinned.
-type Filled<'a> = (&'a Argument, &'a Value);
-
 pub(super) fn build(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
     let (operation, schemas) = (&*checked.operation, &target.service.schemas);
-    let given = (operation.arguments.iter())
-        .filter_map(|argument| Some((argument, checked.values.get(&argument.key)?)));
-    let pinned = operation.pinned.iter().map(|pinned| (&pinned.argument, &pinned.value));
-    let filled: Vec<Filled<'_>> = given.chain(pinned).collect();
+    fixed::protect(target.service, checked)?;
+    let filled: Vec<_> = checked.filled().collect();
 
     let method = Method::from_bytes(operation.method.as_bytes())
         .map_err(|_| CallError::system(format!("`{}` is no HTTP method", operation.method)))?;
@@ -62,10 +47,11 @@ pub(super) fn build(target: Target<'_>, checked: &Checked<'_>) -> Result<Request
     let path =
         request.url.path().trim_end_matches('/').to_owned() + &path::fill(template, &filled)?;
     request.url.set_path(&path);
-    request.add_query(&path::fill_query(fixed_query.unwrap_or_default(), &filled));
+    if let Some(query) = fixed_query {
+        request.add_query(&path::fill_query(query, &filled));
+    }
     for &(argument, value) in filled.iter().filter(|(_, value)| !value.is_null()) {
-        refuse_to_unpin(checked, argument, value)?;
-        request.add_parameter(schemas, argument, value)?;
+        parameters::add(&mut request, schemas, argument, value)?;
     }
 
     if let Some((content_type, bytes)) = body::encode(schemas, checked, &filled)? {
@@ -80,60 +66,7 @@ pub(super) fn build(target: Target<'_>, checked: &Checked<'_>) -> Result<Request
     Ok(request)
 }
 
-/// An exploded object names parameters of the caller's choice, which must not be pinned ones.
-fn refuse_to_unpin(
-    checked: &Checked<'_>,
-    argument: &Argument,
-    value: &Value,
-) -> Result<(), CallError> {
-    let Some(members) = value.as_object() else { return Ok(()) };
-    let names_parameters = argument.place == Place::QueryString
-        || argument.encoding.explode && argument.encoding.style != Some(Style::DeepObject);
-    let mut pinned = checked.operation.pinned.iter().map(|pinned| &pinned.argument);
-    let is_named = |pin: &&Argument| {
-        pin.place.name() == argument.place.name() && members.contains_key(&pin.name)
-    };
-    match pinned.find(is_named).filter(|_| names_parameters) {
-        Some(pin) => Err(CallError::user(format!("`{}` may not set `{}`", argument.key, pin.name))),
-        None => Ok(()),
-    }
-}
-
 impl Request {
-    fn add_parameter(
-        &mut self,
-        schemas: &Schemas,
-        argument: &Argument,
-        value: &Value,
-    ) -> Result<(), CallError> {
-        let Argument { name, encoding, .. } = argument;
-        match argument.place {
-            Place::Query => {
-                let pairs = style::pairs(name, value, encoding, Escape::of_query(encoding));
-                self.add_query(&style::join(&pairs, "&"));
-            }
-            Place::QueryString => self.add_query(&query_string(schemas, argument, value)?),
-            Place::Header => {
-                let name = HeaderName::try_from(name.trim())
-                    .map_err(|_| CallError::user(format!("`{name}` cannot be a header's name")))?;
-                if !OF_THE_TRANSPORT.contains(&name) {
-                    self.set_header(name, &style::inline("", value, encoding, Escape::Nothing))?;
-                }
-            }
-            Place::Cookie => {
-                let is_verbatim = encoding.style == Some(Style::Cookie);
-                let escape = if is_verbatim { Escape::Nothing } else { Escape::Reserved };
-                let pairs = style::pairs(name, value, encoding, escape);
-                if pairs.iter().any(|(_, value)| value.contains(';')) {
-                    return Err(CallError::user(format!("`{}` may not hold `;`", argument.key)));
-                }
-                self.set_header(header::COOKIE, &style::join(&pairs, "; "))?;
-            }
-            Place::Path | Place::Body | Place::BodyField => {}
-        }
-        Ok(())
-    }
-
     /// Adds text that is escaped already.
     pub(super) fn add_query(&mut self, more: &str) {
         match self.url.query() {
@@ -175,23 +108,6 @@ impl Request {
         self.method = Method::GET;
         self.body = None;
         self.headers.remove(header::CONTENT_TYPE);
-    }
-}
-
-/// OpenAPI 3.2's parameter that is the whole query.
-fn query_string(
-    schemas: &Schemas,
-    argument: &Argument,
-    value: &Value,
-) -> Result<String, CallError> {
-    let kind = argument.encoding.media_type.as_deref().map_or(MediaKind::Form, MediaKind::of);
-    match (kind, value) {
-        (MediaKind::Form, Value::Object(fields)) => {
-            body::form(schemas, &argument.schema, fields, &crate::ir::Map::default())
-        }
-        (MediaKind::Form, Value::String(query)) => Ok(query.clone()),
-        (MediaKind::Json, _) => Ok(Escape::Reserved.apply(&value.to_string())),
-        _ => Ok(Escape::Reserved.apply(&style::text(value))),
     }
 }
 

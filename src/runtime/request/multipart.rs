@@ -58,7 +58,7 @@ impl Parts {
                 self.add(name, Some(file.name.unwrap_or(name)), Some(media_type), &file.bytes);
             }
             _ if encoding.style.is_some() && !holds_files && !is_json => {
-                for (name, text) in style::pairs(name, value, encoding, Escape::Nothing) {
+                for (name, text) in style::pairs(name, value, encoding, Escape::NOTHING) {
                     self.add(&name, None, None, text.as_bytes());
                 }
             }

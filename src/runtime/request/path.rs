@@ -1,25 +1,21 @@
 //! Fills the placeholders of a path so that no value can lead anywhere else.
 
-use super::Filled;
 use super::style::{self, Escape};
 use crate::ir::Place;
 use crate::runtime::CallError;
+use crate::runtime::arguments::Filled;
+use crate::text::split_placeholder;
 
 pub(super) fn fill(template: &str, filled: &[Filled<'_>]) -> Result<String, CallError> {
     let mut path =
         String::from(if template.starts_with('/') || template.is_empty() { "" } else { "/" });
     let mut rest = template;
-    while let Some((before, name, after)) = next_placeholder(rest) {
+    while let Some((before, name, after)) = split_placeholder(rest) {
         path.push_str(before);
         let missing = || CallError::user(format!("the path needs a value for `{name}`"));
         let (argument, value) = find(filled, name).ok_or_else(missing)?;
-        let encoding = &argument.encoding;
-        let escape = if encoding.allow_reserved { Escape::ForPath } else { Escape::Reserved };
-        let mut text = style::inline(name, value, encoding, escape);
-        if encoding.multi_segment {
-            // A percent sign is escaped too, so only a slash can have become this.
-            text = text.replace("%2F", "/");
-        }
+        let text =
+            style::inline(name, value, &argument.encoding, Escape::of_path(&argument.encoding));
         let text = if path.ends_with('/') { text.trim_start_matches('/') } else { &text };
         if text.is_empty() || value == "" {
             return Err(CallError::user(format!("`{}` may not be empty", argument.key)));
@@ -44,10 +40,10 @@ pub(super) fn fill_query(template: &str, filled: &[Filled<'_>]) -> String {
     };
     let fill_pair = |pair: &str| {
         let (mut text, mut rest) = (String::new(), pair);
-        while let Some((before, name, after)) = next_placeholder(rest) {
+        while let Some((before, name, after)) = split_placeholder(rest) {
             let (argument, value) = find(filled, name)?;
             text += before;
-            text += &style::inline(name, value, &argument.encoding, Escape::Reserved);
+            text += &style::inline(name, value, &argument.encoding, Escape::RESERVED);
             rest = after;
         }
         Some(text + rest)
@@ -55,12 +51,6 @@ pub(super) fn fill_query(template: &str, filled: &[Filled<'_>]) -> String {
     let pairs =
         template.split('&').filter(|pair| !is_parameter(pair.split('=').next().unwrap_or(pair)));
     pairs.filter_map(fill_pair).collect::<Vec<_>>().join("&")
-}
-
-fn next_placeholder(template: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) = template.split_once('{')?;
-    let (name, after) = rest.split_once('}')?;
-    Some((before, name, after))
 }
 
 fn find<'a>(filled: &[Filled<'a>], name: &str) -> Option<Filled<'a>> {

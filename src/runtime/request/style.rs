@@ -33,15 +33,11 @@ const fn spelling(style: Option<Style>) -> Spelling {
 }
 
 /// What is percent-encoded in a value.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::runtime) enum Escape {
-    Nothing,
-    /// All but letters, digits and `-._~`.
-    Reserved,
-    /// `allowReserved` in a query: only what would end or change the value there.
-    ForQuery,
-    /// `allowReserved` in a path: only what would end the segment.
-    ForPath,
+#[derive(Clone, Copy)]
+pub(in crate::runtime) struct Escape {
+    set: Option<&'static AsciiSet>,
+    /// Whether what the caller has escaped stays as it is, as `allowReserved` says.
+    keeps_escapes: bool,
 }
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -53,31 +49,45 @@ const ANYWHERE: &AsciiSet = &(IN_NAMES.remove(b':').remove(b'@').remove(b'!').re
     .remove(b',')
     .remove(b';')
     .remove(b'=');
+/// With `allowReserved`, only what would end or change the value in its place.
 const IN_QUERY: &AsciiSet = &ANYWHERE.remove(b'/').remove(b'?');
 const IN_PATH: &AsciiSet = &ANYWHERE.remove(b'&').remove(b'+');
+const IN_SEGMENTS: &AsciiSet = &IN_PATH.remove(b'/');
+const BUT_SLASHES: &AsciiSet = &RESERVED.remove(b'/');
 
 impl Escape {
+    pub(super) const NOTHING: Self = Self { set: None, keeps_escapes: false };
+    /// All but letters, digits and `-._~`.
+    pub(in crate::runtime) const RESERVED: Self =
+        Self { set: Some(RESERVED), keeps_escapes: false };
+
     pub(super) fn of_query(encoding: &Encoding) -> Self {
-        if encoding.allow_reserved { Self::ForQuery } else { Self::Reserved }
+        let set = if encoding.allow_reserved { IN_QUERY } else { RESERVED };
+        Self { set: Some(set), keeps_escapes: encoding.allow_reserved }
+    }
+
+    pub(super) fn of_path(encoding: &Encoding) -> Self {
+        let set = match (encoding.allow_reserved, encoding.multi_segment) {
+            (false, false) => RESERVED,
+            (false, true) => BUT_SLASHES,
+            (true, false) => IN_PATH,
+            (true, true) => IN_SEGMENTS,
+        };
+        Self { set: Some(set), keeps_escapes: encoding.allow_reserved }
     }
 
     pub(in crate::runtime) fn apply(self, text: &str) -> String {
-        match self {
-            Self::Nothing => text.to_owned(),
-            Self::Reserved => escape_bytes(text.as_bytes()),
-            Self::ForPath => percent_encode(text.as_bytes(), IN_PATH).to_string(),
-            Self::ForQuery => {
-                // What the caller has escaped stays as it is.
-                let escaped = percent_encode(text.as_bytes(), IN_QUERY).to_string();
-                let mut pieces = escaped.split("%25");
-                let first = pieces.next().unwrap_or_default().to_owned();
-                pieces.fold(first, |all, piece| {
-                    let is_escape =
-                        piece.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-                    all + if is_escape { "%" } else { "%25" } + piece
-                })
-            }
+        let Some(set) = self.set else { return text.to_owned() };
+        let escaped: String = percent_encode(text.as_bytes(), set).collect();
+        if !self.keeps_escapes {
+            return escaped;
         }
+        let mut pieces = escaped.split("%25");
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |all, piece| {
+            let is_escape = piece.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+            all + if is_escape { "%" } else { "%25" } + piece
+        })
     }
 
     /// Commas, dots and semicolons may stand in a URL, and so differ from those of the items.
@@ -110,8 +120,8 @@ pub(super) fn inline(name: &str, value: &Value, encoding: &Encoding, escape: Esc
     let pieces: Vec<String> = match value {
         _ if encoding.style == Some(Style::Matrix) => (pairs(name, value, encoding, escape).iter())
             .map(|(name, value)| match value.as_str() {
-                "" => Escape::Reserved.apply(name),
-                _ => format!("{}={value}", Escape::Reserved.apply(name)),
+                "" => Escape::RESERVED.apply(name),
+                _ => format!("{}={value}", Escape::RESERVED.apply(name)),
             })
             .collect(),
         Value::Object(members) if encoding.explode => (members.iter())
@@ -221,7 +231,7 @@ mod tests {
     #[test]
     fn every_style_of_a_path() {
         let path =
-            |style, explode| spell(style, explode, |v, e| inline("k", v, e, Escape::Reserved));
+            |style, explode| spell(style, explode, |v, e| inline("k", v, e, Escape::RESERVED));
         assert_eq!(path(Style::Simple, false), ["a%20b", "a,b%2Cc", "x,1,y,true"]);
         assert_eq!(path(Style::Simple, true), ["a%20b", "a,b%2Cc", "x=1,y=true"]);
         assert_eq!(path(Style::Label, false), [".a%20b", ".a,b%2Cc", ".x,1,y,true"]);
@@ -234,7 +244,7 @@ mod tests {
     #[test]
     fn every_style_of_a_query() {
         let query = |style, explode| {
-            spell(style, explode, |v, e| join(&pairs("k", v, e, Escape::Reserved), "&"))
+            spell(style, explode, |v, e| join(&pairs("k", v, e, Escape::RESERVED), "&"))
         };
         assert_eq!(query(Style::Form, false), ["k=a%20b", "k=a,b%2Cc", "k=x,1,y,true"]);
         assert_eq!(query(Style::Form, true), ["k=a%20b", "k=a&k=b%2Cc", "x=1&y=true"]);
@@ -247,8 +257,10 @@ mod tests {
 
     #[test]
     fn reserved_characters_stay_unless_they_would_end_the_value() {
-        assert_eq!(Escape::ForQuery.apply("a/b:c?d=%2F&e#f 5%"), "a/b:c?d=%2F%26e%23f%205%25");
-        assert_eq!(Escape::ForPath.apply("a:b@c/d?e%2e"), "a:b@c%2Fd%3Fe%252e");
+        let encoding = Encoding { allow_reserved: true, ..Encoding::default() };
+        let (query, path) = (Escape::of_query(&encoding), Escape::of_path(&encoding));
+        assert_eq!(query.apply("a/b:c?d=%2F&e#f 5%"), "a/b:c?d=%2F%26e%23f%205%25");
+        assert_eq!(path.apply("a:b@c/d?e%2e"), "a:b@c%2Fd%3Fe%2e");
     }
 
     #[test]

@@ -87,14 +87,7 @@ impl Clients {
 }
 
 fn build(tls: &Tls, is_secure: bool) -> reqwest::Result<Client> {
-    crate::http::choose_cryptography();
-    let mut builder = Client::builder()
-        .user_agent(concat!("mcpgen/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none());
-    if !is_secure {
-        // The system's roots are slow to load, and small containers have none.
-        builder = builder.tls_certs_only([]);
-    }
+    let mut builder = crate::http::client(is_secure).redirect(redirect::Policy::none());
     if let Some(pem) = &tls.authority {
         builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
     }

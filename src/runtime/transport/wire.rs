@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use reqwest::{Method, Response, header};
+use reqwest::header::{self, HeaderValue};
+use reqwest::{Method, Response};
 
 use crate::http::{causes, root_cause};
 use crate::runtime::Request;
@@ -13,6 +14,10 @@ pub(super) fn outgoing(request: Request, timeout: Duration) -> reqwest::Request 
     if expects_body && body.as_ref().is_none_or(Vec::is_empty) {
         // Some servers answer 411 without it.
         headers.insert(header::CONTENT_LENGTH, 0.into());
+    }
+    if method == Method::HEAD || headers.contains_key(header::RANGE) {
+        // A range of packed bytes cannot be unpacked, and their length is not that of the file.
+        headers.entry(header::ACCEPT_ENCODING).or_insert(HeaderValue::from_static("identity"));
     }
     let mut outgoing = reqwest::Request::new(method, url);
     *outgoing.headers_mut() = headers;

@@ -43,7 +43,12 @@ pub(super) async fn admit(
     match guard.token() {
         Ok(Some(token)) if !bears(request.headers(), &token) => {
             tracing::warn!("refused a request without the right bearer token");
-            let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+            // RFC 6750 names an error only if a token was tried.
+            let challenge = match request.headers().contains_key(header::AUTHORIZATION) {
+                true => r#"Bearer realm="mcp", error="invalid_token""#,
+                false => r#"Bearer realm="mcp""#,
+            };
+            let challenge = [(header::WWW_AUTHENTICATE, challenge)];
             return (StatusCode::UNAUTHORIZED, challenge, "Send this server's bearer token.\n")
                 .into_response();
         }

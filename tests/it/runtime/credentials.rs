@@ -43,7 +43,7 @@ async fn each_scheme_goes_to_its_place() {
     let basic =
         sent("{basic: []}", &[("DEMO_BASIC_USERNAME", "a"), ("DEMO_BASIC_PASSWORD", "b")]).await;
     assert_eq!(basic.header("authorization"), Some("Basic YTpi"));
-    for value in ["t", "Bearer t"] {
+    for value in ["t", "Bearer t", "bearer t"] {
         assert_eq!(
             sent("{bearer: []}", &[("DEMO_BEARER", value)]).await.header("authorization"),
             Some("Bearer t")
@@ -163,6 +163,40 @@ async fn an_expired_token_is_renewed_with_the_latest_refresh_token() {
 }
 
 #[tokio::test]
+async fn the_latest_refresh_token_outlives_a_new_client_secret_and_an_empty_one() {
+    let brief = |next| token("t", &format!(r#""expires_in": 0, "refresh_token": "{next}""#));
+    let api = Stub::new([brief("second"), ok("{}"), brief(""), ok("{}"), brief("")]);
+    let project = Project::new();
+    let file = project.path("secret").display().to_string();
+    let variables = [
+        CLIENT[0],
+        ("DEMO_OAUTH_CLIENT_SECRET_FILE", &file),
+        ("DEMO_OAUTH_REFRESH_TOKEN", "first"),
+    ];
+    let runtime = secured("{oauth: []}", &api, &variables).build().unwrap();
+    for secret in ["old", "new", "new"] {
+        project.file("secret", secret);
+        runtime.call("demo_op", arguments(json!({}))).await;
+    }
+    assert_eq!(api.seen()[4].body, "grant_type=refresh_token&refresh_token=second");
+}
+
+#[tokio::test]
+async fn the_reason_in_a_challenge_reaches_the_caller() {
+    let challenge = r#"Bearer error="insufficient_scope", scope="write""#;
+    let api = Stub::new([answer(403, "").header("www-authenticate", challenge)]);
+    let result = call(secured("{bearer: []}", &api, &[("DEMO_BEARER", "t")]), json!({})).await;
+    assert_eq!(error_of(&result)["message"], format!("403 Forbidden: {challenge}"));
+}
+
+#[tokio::test]
+async fn a_busy_token_endpoint_is_no_fault_of_the_credentials() {
+    let result =
+        call(secured("{oauth: []}", &Stub::new([answer(429, "")]), &CLIENT), json!({})).await;
+    assert_eq!(error_of(&result)["category"], "rate_limit");
+}
+
+#[tokio::test]
 async fn a_refusal_by_the_token_endpoint_is_an_auth_error() {
     let api = Stub::new([answer(
         400,
@@ -189,4 +223,14 @@ async fn a_caller_has_its_own_credential_and_its_own_rate_limit() {
     let sent: Vec<_> =
         api.seen().iter().map(|seen| seen.header("authorization").unwrap().to_owned()).collect();
     assert_eq!(sent, ["Bearer ann", "Basic YTpi"]);
+}
+
+#[tokio::test]
+async fn a_caller_whose_credential_does_not_fit_gets_no_fixed_one() {
+    let api = Stub::new([ok("{}")]);
+    let builder = secured("{basic: []}", &api, &[]).header("Authorization", "Basic operator");
+    let runtime = builder.per_caller_credentials(true).build().unwrap();
+    let result =
+        runtime.run(Call::new("demo_op", arguments(json!({}))).with_credential("ann")).await;
+    assert_eq!((&error_of(&result)["category"], api.seen().len()), (&json!("auth"), 0));
 }

@@ -3,7 +3,9 @@
 mod bodies;
 mod command;
 mod credentials;
+mod fixed;
 mod hooks;
+mod network;
 mod pages;
 mod parameters;
 mod replies;

@@ -35,6 +35,21 @@ fn each_place_has_its_default_style() {
 }
 
 #[test]
+fn allow_reserved_and_the_cookie_style_escape_no_more_than_they_must() {
+    assert_eq!(sent("path", "allowReserved: true", json!("a%2Fb/c:d")), "GET /a/a%2Fb%2Fc:d/z");
+    assert_eq!(
+        sent("cookie", "allowReserved: true", json!("a%2C b")),
+        "GET /a\ncookie: p=a%2C%20b"
+    );
+    assert_eq!(sent("cookie", "style: cookie", json!({"a|b": 1})), "GET /a\ncookie: a|b=1");
+    assert_eq!(
+        sent("cookie", "style: cookie", json!({"a=b": 1})),
+        "`a=b` cannot be a cookie's name"
+    );
+    assert!(sent("path", "allowReserved: true", json!("%2e%2E")).contains("`.` or `..`"));
+}
+
+#[test]
 fn a_parameter_with_content_is_one_string_of_that_type() {
     let as_json = "content: {application/json: {schema: {}}}";
     assert_eq!(sent("query", as_json, json!(["a"])), "GET /a?p=%5B%22a%22%5D");
@@ -69,10 +84,17 @@ fn no_value_leaves_its_place() {
 }
 
 #[test]
-fn a_host_parameter_is_not_sent() {
-    let spec =
-        operation("GET /a", "parameters: [{name: Host, in: header, schema: {type: string}}]");
-    assert!(!preview(&spec, json!({"Host": "other"})).contains("host: other"));
+fn a_header_of_the_connection_is_no_argument() {
+    for name in ["Host", "Upgrade", "TE"] {
+        let spec = operation("GET /a", &format!("parameters: [{{name: {name}, in: header}}]"));
+        assert_eq!(compile(&spec).services()[0].operations[0].arguments, []);
+    }
+}
+
+#[test]
+fn a_stray_brace_in_a_path_is_text() {
+    let spec = operation("GET /{}/{a{b}", "");
+    assert_eq!(preview(&spec, json!({"b": "x"})), "GET /%7B%7D/%7Bax");
 }
 
 #[test]
@@ -146,8 +168,9 @@ proptest! {
         let request = sent("path", fields, json!(value));
         let Some(path) = request.strip_prefix("GET ") else { return Ok(()) };
         let between = path.strip_prefix("/a/").and_then(|rest| rest.strip_suffix("/z")).unwrap();
-        let decoded = percent_encoding::percent_decode_str(between).decode_utf8().unwrap();
+        let decode = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+        let meant = if fields.contains("allowReserved") { decode(&value) } else { (&value).into() };
         prop_assert!(!between.contains(['?', '#', '\\']));
-        prop_assert!(decoded.ends_with(value.trim_start_matches('/')), "{request}");
+        prop_assert!(decode(between).ends_with(meant.trim_start_matches('/')), "{request}");
     }
 }

@@ -26,6 +26,19 @@ async fn json_is_compact_and_exact() {
 async fn text_is_read_in_its_charset() {
     let latin = ok(b"Gr\xf6\xdfe").header("content-type", "text/plain; charset=ISO-8859-1");
     assert_eq!(result_of(latin, json!({})).await.to_text(), "Größe");
+    let json = ok(r#""Größe""#).header("content-type", "application/json; charset=ISO-8859-1");
+    assert_eq!(result_of(json, json!({})).await.to_text(), r#""Größe""#);
+}
+
+#[tokio::test]
+async fn what_cannot_be_unpacked_is_not_asked_for_or_stays_bytes() {
+    let api =
+        Stub::new([ok("x").header("content-type", "text/plain").header("content-encoding", "br")]);
+    let range = operation("GET /a", "parameters: [{name: Range, in: header}]");
+    let result = call(runtime(&range, &api), json!({"Range": "bytes=0-9"})).await;
+    assert!(matches!(result.content[0], Content::Resource { .. }));
+    call(runtime(&operation("HEAD /a", ""), &api), json!({})).await;
+    assert!(api.seen().iter().all(|seen| seen.header("accept-encoding") == Some("identity")));
 }
 
 #[tokio::test]

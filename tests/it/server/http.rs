@@ -4,7 +4,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use super::{Served, call, command, project};
-use crate::runtime::stub::{Stub, ok};
+use crate::runtime::stub::{Stub, ok, silence};
 
 /// A server on a free port, and its address.
 fn start(api: &Stub, flags: &[&str], variables: &[(&str, &str)]) -> (Served, String) {
@@ -58,6 +58,16 @@ fn a_call_needs_no_session_and_is_logged_under_its_request_id() {
 }
 
 #[test]
+fn a_client_that_hangs_up_cancels_its_call() {
+    let api = Stub::new([silence()]);
+    let (_server, address) = start(&api, &["--timeout", "600"], &[]);
+    let stream = send(&address, "POST /mcp", &[]);
+    api.wait_for_a_request();
+    drop(stream);
+    api.wait_for_a_hang_up();
+}
+
+#[test]
 fn host_and_origin_are_checked() {
     let flags = ["--allow-host", "tools.example", "--allow-origin", "https://app.example"];
     let (_server, address) = start(&Stub::new([ok("")]), &flags, &[]);
@@ -78,7 +88,10 @@ fn the_token_lets_a_caller_in_and_goes_no_further() {
     let api = Stub::new([ok("")]);
     let (_server, address) = start(&api, &[], &[("MCPGEN_HTTP_TOKEN", "door")]);
     assert_eq!(post(&address, &[]).0, 401);
-    assert_eq!(post(&address, &["Authorization: Bearer doors"]).0, 401);
+    let refusal =
+        std::io::read_to_string(send(&address, "POST /mcp", &["Authorization: Bearer doors"]));
+    let refusal = refusal.unwrap();
+    assert!(refusal.contains(" 401 ") && refusal.contains(r#"error="invalid_token""#), "{refusal}");
     assert_eq!(post(&address, &["Authorization: Bearer door"]).0, 200);
     assert_eq!(
         api.seen().iter().map(|seen| seen.header("authorization")).collect::<Vec<_>>(),

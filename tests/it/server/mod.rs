@@ -1,5 +1,7 @@
 //! `mcpgen serve`, as a client and an operator see it.
 
+#[cfg(unix)]
+mod gateway;
 mod http;
 mod modes;
 mod stdio;
@@ -68,9 +70,14 @@ impl Served {
     }
 
     #[cfg(unix)]
-    fn terminate(&mut self) {
-        let kill = format!("kill -TERM {}", self.process.id());
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    #[cfg(unix)]
+    fn terminate(&mut self) {
+        self.signal("TERM");
         self.logged("stopping");
     }
 }

@@ -6,7 +6,7 @@ use crate::runtime::stub::{Stub, ok, silence};
 use crate::support::{Project, spec};
 
 /// A server that has been through the handshake of MCP 2025-11-25.
-fn session(project: &Project, api: &Stub, flags: &[&str]) -> Served {
+pub(super) fn session(project: &Project, api: &Stub, flags: &[&str]) -> Served {
     let mut server = Served::start(&mut command(project, api, flags));
     let client = json!({"name": "test", "version": "1"});
     let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});

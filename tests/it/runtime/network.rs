@@ -1,0 +1,89 @@
+//! A private CA, a client certificate and a proxy.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use mcpgen::runtime::Runtime;
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{RootCertStore, ServerConfig, ServerConnection, StreamOwned};
+use serde_json::json;
+
+use super::stub::{Stub, ok};
+use super::{call, error_of, operation};
+use crate::support::{Project, Run, compile};
+
+/// The URL of an API that wants a certificate of its own CA. The PEM files go into the project.
+fn private_api(project: &Project) -> String {
+    let mut root = CertificateParams::default();
+    root.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    root.distinguished_name.push(DnType::CommonName, "Test CA");
+    let authority = CertifiedIssuer::self_signed(root, KeyPair::generate().unwrap()).unwrap();
+    let [(own, own_key), (client, client_key)] = ["127.0.0.1", "client"].map(|name| {
+        let (subject, key) = (CertificateParams::new([name.into()]), KeyPair::generate().unwrap());
+        (subject.unwrap().signed_by(&key, &authority).unwrap(), key)
+    });
+    project.file("ca.pem", authority.pem()).file("cert.pem", client.pem());
+    project.file("key.pem", client_key.serialize_pem());
+
+    let mut roots = RootCertStore::empty();
+    roots.add(authority.der().clone()).unwrap();
+    #[expect(deprecated, reason = "it is the provider that the crate is built with")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone());
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_client_cert_verifier(verifier.build().unwrap())
+        .with_single_cert(vec![own.into()], own_key.into());
+    let (config, listener) = (Arc::new(config.unwrap()), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("https://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for socket in listener.incoming().flatten() {
+            let mut stream =
+                StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
+            if BufReader::new(&mut stream).lines().map_while(Result::ok).any(|line| line.is_empty())
+            {
+                _ = stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nhi");
+            }
+        }
+    });
+    url
+}
+
+#[tokio::test]
+async fn a_private_api_takes_its_ca_and_a_client_certificate() {
+    let project = Project::new();
+    let url = private_api(&project);
+    let with = async |files: &[(&str, &str)]| {
+        let runtime = Runtime::builder(compile(&operation("GET /a", ""))).base_url(&url).retries(0);
+        let set = |runtime: mcpgen::runtime::Builder, (name, file): &(&str, &str)| {
+            runtime.variable(format!("DEMO_{name}_FILE"), project.path(file).to_str().unwrap())
+        };
+        call(files.iter().fold(runtime, set), json!({})).await
+    };
+    let all = [("CA", "ca.pem"), ("CLIENT_CERT", "cert.pem"), ("CLIENT_KEY", "key.pem")];
+    assert_eq!(with(&all).await.to_text(), "hi");
+    assert!(with(&all[..1]).await.is_error);
+    let keyless = error_of(&with(&all[..2]).await);
+    assert_eq!(keyless["help"], "Check the PEM files of DEMO_CA_FILE, DEMO_CLIENT_CERT_FILE.");
+    let other_ca = error_of(&with(&[("CA", "cert.pem")]).await);
+    assert!(
+        other_ca["help"].as_str().unwrap().starts_with("DEMO_CA_FILE names a CA"),
+        "{other_ca}"
+    );
+}
+
+#[test]
+fn a_call_goes_through_the_proxy_unless_its_host_is_excepted() {
+    let project = Project::with_spec(&operation("GET /a", ""));
+    let (api, proxy) = (Stub::new([ok("direct")]), Stub::new([ok("relayed")]));
+    for (excepted, reply) in [("", "relayed\n"), ("127.0.0.1", "direct\n")] {
+        let mut command = project.command();
+        command.envs([("HTTP_PROXY", &*proxy.url), ("NO_PROXY", excepted)]).env_remove("no_proxy");
+        let run = Run::of(command.args(["call", "demo_op", "--base-url", &api.url]));
+        assert_eq!(run.ok().stdout, reply);
+    }
+    assert_eq!(proxy.lines(), [format!("GET {}/a", api.url)]);
+}
