@@ -27,6 +27,8 @@ pub struct Compiled {
     pub(crate) specs: Vec<SpecFound>,
     /// Services of the config that were not among the inputs, whose earlier output stays.
     pub(crate) left_alone: Vec<String>,
+    /// By service, a hash of all that it was made from, where that is known.
+    pub(crate) digests: HashMap<String, u64>,
     graph: OnceLock<Graph>,
     /// By tool, the sizes of the definitions that were rendered so far.
     definition_sizes: Mutex<HashMap<String, usize>>,
@@ -46,6 +48,9 @@ pub(crate) struct SpecFound {
     pub(crate) service: String,
     pub(crate) operations: usize,
     pub(crate) failed: bool,
+    /// Of the spec and the files that it refers to.
+    #[serde(skip)]
+    pub(crate) digest: Option<u64>,
 }
 
 /// What was met in the specs, including what became no tool.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 pub(crate) fn escape(step: &str) -> Cow<'_, str> {
-    if step.contains(['~', '/']) {
+    if step.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
         step.replace('~', "~0").replace('/', "~1").into()
     } else {
         step.into()

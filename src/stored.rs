@@ -3,10 +3,11 @@
 use std::io;
 use std::path::Path;
 
+use jiter::{Jiter, JiterError, Peek};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de};
+use serde_json::Value;
 use serde_json::ser::Formatter;
-use serde_json::value::RawValue;
 
 use crate::ir::{FORMAT_VERSION, Map, Operation, Schema, SchemaId, Service};
 use crate::{Compiled, Error};
@@ -88,29 +89,68 @@ pub(crate) fn read_service(text: &str) -> Result<Service, Error> {
     parse_service(text, true).map_err(|why| damaged("a stored service", &why))
 }
 
+/// The text of a stored service, cut into parts that are not parsed yet.
+#[derive(Default)]
+struct Parts<'t> {
+    tools: Option<Vec<&'t str>>,
+    schemas: Map<&'t str>,
+    others: Map<&'t str>,
+}
+
+impl<'t> Parts<'t> {
+    fn of(text: &'t str) -> Result<Self, JiterError> {
+        let skip = |tokens: &mut Jiter<'_>, first: Peek| {
+            let start = tokens.current_index();
+            tokens.known_skip(first).map(|()| &text[start..tokens.current_index()])
+        };
+        let (mut tokens, mut parts) = (Jiter::new(text.as_bytes()), Self::default());
+        let mut field = tokens.next_object()?.map(str::to_owned);
+        while let Some(name) = field {
+            if name == "tools" {
+                let (tools, mut tool) = (parts.tools.insert(Vec::new()), tokens.next_array()?);
+                while let Some(first) = tool {
+                    tools.push(skip(&mut tokens, first)?);
+                    tool = tokens.array_step()?;
+                }
+            } else if name == "$defs" {
+                let mut schema = tokens.next_object()?.map(str::to_owned);
+                while let Some(id) = schema {
+                    let first = tokens.peek()?;
+                    parts.schemas.insert(id, skip(&mut tokens, first)?);
+                    schema = tokens.next_key()?.map(str::to_owned);
+                }
+            } else {
+                let first = tokens.peek()?;
+                parts.others.insert(name, skip(&mut tokens, first)?);
+            }
+            field = tokens.next_key()?.map(str::to_owned);
+        }
+        tokens.finish().map(|()| parts)
+    }
+}
+
 /// Parses the tools in parallel, and then only the schemas that they reach.
 fn parse_service(text: &str, with_replies: bool) -> serde_json::Result<Service> {
-    let mut fields: Map<&RawValue> = serde_json::from_str(text)?;
-    let mut take = |key: &'static str| {
-        fields
-            .swap_remove(key)
-            .map(RawValue::get)
-            .ok_or_else(|| serde::de::Error::missing_field(key))
-    };
-    let tools: Vec<&RawValue> = take("tools").and_then(serde_json::from_str)?;
-    let mut unread: Map<&RawValue> = take("$defs").and_then(serde_json::from_str)?;
-    let mut service: Service = serde_json::from_str(&serde_json::to_string(&fields)?)?;
+    let Parts { tools, schemas: mut unread, others } =
+        Parts::of(text).map_err(de::Error::custom)?;
+    let tools = tools.ok_or_else(|| de::Error::missing_field("tools"))?;
+    let others =
+        others.into_iter().map(|(name, value)| Ok((name, serde_json::from_str::<Value>(value)?)));
+    let mut service: Service = serde_json::from_value(others.collect::<serde_json::Result<_>>()?)?;
     let with_replies = with_replies || service.output_schema;
-    let parse_tool = |tool: &&RawValue| {
-        let mut operation: Operation = serde_json::from_str(tool.get())?;
+    let parse_tool = |tool: &&str| {
+        let mut operation: Operation = serde_json::from_str(tool)?;
         operation
             .responses
             .iter_mut()
             .filter(|_| !with_replies)
             .for_each(|reply| reply.schema = None);
-        Ok(operation)
+        operation.schemas_mut().for_each(|schema| schema.walk_mut(&mut Schema::compact));
+        operation.compact();
+        Ok(Box::new(operation))
     };
-    service.operations = tools.par_iter().map(parse_tool).collect::<serde_json::Result<_>>()?;
+    let tools: Vec<_> = tools.par_iter().map(parse_tool).collect::<serde_json::Result<_>>()?;
+    service.operations = tools.into_iter().map(|tool| *tool).collect();
     let mut wanted = references_in(service.operations.iter().flat_map(Operation::schemas));
     while !wanted.is_empty() {
         let wave: Vec<_> = wanted
@@ -118,7 +158,7 @@ fn parse_service(text: &str, with_replies: bool) -> serde_json::Result<Service> 
             .filter_map(|id| Some((unread.swap_remove(id.as_str())?, id)))
             .collect();
         let parsed =
-            wave.into_par_iter().map(|(schema, id)| Ok((id, serde_json::from_str(schema.get())?)));
+            wave.into_par_iter().map(|(schema, id)| Ok((id, serde_json::from_str(schema)?)));
         let parsed: Vec<(SchemaId, Schema)> = parsed.collect::<serde_json::Result<_>>()?;
         wanted = references_in(parsed.iter().map(|(_, schema)| schema));
         service.schemas.0.extend(parsed);

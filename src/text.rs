@@ -9,8 +9,13 @@ pub(crate) fn snake_case(text: &str) -> String {
         match c {
             'a'..='z' | 'A'..='Z' | '0'..='9' => ascii.push(c),
             '\u{c0}'..='\u{17f}' => ascii.push_str(deunicode::deunicode_char(c).unwrap_or(" ")),
-            _ => ascii.push(' '),
+            _ if ascii.is_empty() || ascii.ends_with('_') => {}
+            _ => ascii.push('_'),
         }
+    }
+    if ascii.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
+        ascii.truncate(ascii.trim_end_matches('_').len());
+        return ascii;
     }
     join_plural_acronyms(&ascii.replace("OAuth", "Oauth").replace("IPv", "Ipv")).to_snake_case()
 }

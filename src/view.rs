@@ -25,7 +25,7 @@ impl<'a> View<'a> {
         if MediaKind::of(media_type) != MediaKind::Json && media_type != "*/*" {
             return None;
         }
-        let schema = success.schema.as_ref()?;
+        let schema = success.schema.as_deref()?;
         // At `/zones/{id}`, an object that holds a list is still the one zone.
         let is_one = operation.path.ends_with('}')
             && schemas.resolve(schema).properties.keys().all(|key| !LISTS.contains(&key.as_str()));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::diagnostics;
-use crate::compiler::Lowered;
+
 use crate::config::Selector;
 use crate::{Compiled, Compiler, Config, Detail, Error, upstream};
 
@@ -75,7 +75,7 @@ impl Source {
 
     /// Compiles, with a progress bar on a terminal, and prints nothing else.
     pub(super) fn compile(&self, detail: Detail) -> Result<Compiled, Error> {
-        self.compile_beside(Vec::new(), self.config()?, detail)
+        self.compiler(self.config()?, detail).compile()
     }
 
     /// As [`compile`](Self::compile), with the MCP servers and skills that the config names.
@@ -83,31 +83,25 @@ impl Source {
         let config = self.config()?;
         let others =
             if self.inputs.is_empty() { upstream::of_config(&config)? } else { Vec::new() };
-        self.compile_beside(others, config, detail)
+        self.compiler(config, detail).beside(others).compile()
     }
 
-    fn compile_beside(
-        &self,
-        others: Vec<Lowered>,
-        config: Config,
-        detail: Detail,
-    ) -> Result<Compiled, Error> {
+    pub(super) fn compiler(&self, config: Config, detail: Detail) -> Compiler {
         let wants_replies = config.output_schema
             || config.services.values().any(|service| service.output_schema == Some(true));
         let detail = if wants_replies { detail.max(Detail::Responses) } else { detail };
         let style = ProgressStyle::with_template("Compiling {bar:30} {pos}/{len} files")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::no_length().with_style(style);
-        let shown = bar.clone();
-        let compiler = Compiler::new().beside(others).config(config).detail(detail).on_progress(
-            move |files| {
-                shown.set_length(files as u64);
-                shown.inc(1);
-            },
-        );
-        let compiled = self.inputs.iter().fold(compiler, Compiler::input).compile();
-        bar.finish_and_clear();
-        compiled
+        let advance = move |files: usize| {
+            bar.set_length(files as u64);
+            bar.inc(1);
+            if bar.position() == files as u64 {
+                bar.finish_and_clear();
+            }
+        };
+        let compiler = Compiler::new().config(config).detail(detail).on_progress(advance);
+        self.inputs.iter().fold(compiler, Compiler::input)
     }
 
     /// Compiles for a command that uses the tools: a spec that fails stops it.

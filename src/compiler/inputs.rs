@@ -12,7 +12,7 @@ const DEFAULT_INPUT: &str = "specs";
 
 /// Everything that a run reads.
 #[derive(Default)]
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     pub(super) found: Found,
     pub(super) generated_folders: Vec<PathBuf>,
     /// The service that the config gives each of these specs to.
@@ -66,6 +66,18 @@ impl Inputs {
             }
         }
         Ok(inputs)
+    }
+
+    /// The files that may be specs, by name, unless an input is not a file on this machine.
+    #[cfg(feature = "cli")]
+    pub(crate) fn local_sources(&self) -> Option<Vec<(String, PathBuf)>> {
+        let is_plain = self.generated_folders.is_empty() && self.found.warnings.is_empty();
+        let local = |Source { origin, .. }: &Source| {
+            let path = origin.url.to_file_path().ok().filter(|_| origin.url.scheme() == "file")?;
+            let owner = self.owners.get(&origin.url);
+            Some((format!("{} {} {owner:?}", origin.name, origin.path), path))
+        };
+        is_plain.then(|| self.found.sources.iter().map(local).collect())?
     }
 
     /// The error for a run that met no spec.

@@ -1,5 +1,6 @@
 //! Runs the stages, from inputs to finished services.
 
+mod digest;
 mod inputs;
 mod spec;
 
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use self::inputs::Inputs;
+pub(crate) use self::inputs::Inputs;
 use crate::shape::{self, ClientRules, Named};
 use crate::{Compiled, Config, Error, ServiceNamer, Transformer, Validator, diagnostic, text};
 
@@ -136,11 +137,23 @@ impl Compiler {
     /// A spec that fails does not stop the others: its error is among the result's diagnostics,
     /// and [`Compiled::ok`] turns that into an `Err`.
     pub fn compile(&self) -> Result<Compiled, Error> {
+        self.compile_inputs(&self.find_inputs()?)
+    }
+
+    pub(crate) fn find_inputs(&self) -> Result<Inputs, Error> {
+        Inputs::gather(&self.inputs, &self.documents, &self.config, self.is_closed)
+    }
+
+    pub(crate) fn compile_inputs(&self, inputs: &Inputs) -> Result<Compiled, Error> {
+        // On a thread of the pool, which spares each parallel step a hand-over.
+        rayon::scope(|_| self.run_stages(inputs))
+    }
+
+    fn run_stages(&self, inputs: &Inputs) -> Result<Compiled, Error> {
         let mut compiled = Compiled::default();
-        let inputs = Inputs::gather(&self.inputs, &self.documents, &self.config, self.is_closed)?;
 
         // Load, resolve, lower and transform: each spec by itself.
-        let mut specs = self.compile_sources(&inputs, &mut compiled)?;
+        let mut specs = self.compile_sources(inputs, &mut compiled)?;
 
         // Shape: the run as a whole.
         shape::name_services(&mut specs);
@@ -151,7 +164,7 @@ impl Compiler {
             .for_each(|(found, spec)| found.service.clone_from(&spec.name));
         compiled.services = shape::assemble(specs);
         shape::configure(&mut compiled.services, &self.config, &mut compiled.diagnostics);
-        let stored = self.stored_services(&inputs, &mut compiled)?;
+        let stored = self.stored_services(inputs, &mut compiled)?;
         shape::requirements::assign(
             &mut compiled.services,
             &self.config,
@@ -163,23 +176,8 @@ impl Compiler {
         self.note_absent_services(&mut compiled);
         compiled.services.sort_by(|a, b| a.name.cmp(&b.name));
         diagnostic::sort(&mut compiled.diagnostics);
+        compiled.digests = digest::of_services(&compiled, &self.config);
         Ok(compiled)
-    }
-
-    /// The files that may be specs, by name, unless an input is not a file on this machine.
-    #[cfg(feature = "cli")]
-    pub(crate) fn local_sources(&self) -> Option<Vec<(String, PathBuf)>> {
-        let inputs =
-            Inputs::gather(&self.inputs, &self.documents, &self.config, self.is_closed).ok()?;
-        let is_plain = inputs.generated_folders.is_empty() && inputs.found.warnings.is_empty();
-        let local = |crate::load::Source { origin, .. }| {
-            let path = origin.url.to_file_path().ok().filter(|_| origin.url.scheme() == "file")?;
-            Some((
-                format!("{} {} {:?}", origin.name, origin.path, inputs.owners.get(&origin.url)),
-                path,
-            ))
-        };
-        is_plain.then(|| inputs.found.sources.iter().cloned().map(local).collect())?
     }
 
     fn compile_sources(

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{Compiler, Lowered};
+use rayon::prelude::*;
+
+use super::{Compiler, Lowered, digest};
 use crate::compiled::{Counts, SpecFound};
-use crate::ir::Service;
+use crate::ir::{Operation, Schema, Service};
 use crate::load::{self, Document, Found, Source};
 use crate::resolve::Spec;
 use crate::shape::{self, ByFileName, Named};
@@ -18,6 +20,7 @@ pub(super) struct Outcome {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) counts: Counts,
     pub(super) files_read: Vec<PathBuf>,
+    digest: Option<u64>,
 }
 
 impl From<&Lowered> for Outcome {
@@ -40,7 +43,7 @@ impl From<&Lowered> for Outcome {
                 operations,
                 ..Counts::default()
             },
-            files_read: Vec::new(),
+            ..Self::default()
         }
     }
 }
@@ -74,6 +77,7 @@ impl Compiler {
             service: String::new(),
             operations: outcome.counts.operations,
             failed: service.is_none(),
+            digest: outcome.digest,
         };
         outcome.spec = Some((
             Named { name, is_configured: owner.is_some(), source: found.source.clone(), service },
@@ -103,11 +107,16 @@ impl Compiler {
             extensions: transformers.iter().flat_map(|each| each.extensions()).copied().collect(),
         };
 
-        let document = self.overlay(document, name, outcome)?;
+        let overlays = self.overlays(name, outcome)?;
+        let apply =
+            |document, overlay| load::overlay::apply(document, overlay, &mut outcome.diagnostics);
+        let document = overlays.iter().try_fold(document, apply)?;
         let spec = Spec::resolve(document, &source.scope, &mut outcome.diagnostics);
         outcome.files_read.extend(spec.files());
-        let lower::Lowered { mut service, skipped } =
-            lower::lower(&spec, &wishes, &mut outcome.diagnostics)?;
+        let lower = || lower::lower(&spec, &wishes, &mut outcome.diagnostics);
+        let (lowered, digest) = rayon::join(lower, || digest::of_spec(&spec, &overlays));
+        let lower::Lowered { mut service, skipped } = lowered?;
+        outcome.digest = Some(digest);
         let operations = service.operations.len() + skipped;
         outcome.counts =
             Counts { operations, skipped, references: spec.references, ..Counts::default() };
@@ -115,17 +124,13 @@ impl Compiler {
 
         service.name = name.to_owned();
         transformers.iter().for_each(|transformer| transformer.transform(&mut service));
-        service.for_each_schema_mut(|schema| schema.extensions = Vec::new());
-        service.operations.iter_mut().for_each(|operation| operation.extensions = Vec::new());
+        service.for_each_schema_mut(Schema::compact);
+        service.operations.par_iter_mut().for_each(Operation::compact);
         Ok(service)
     }
 
-    fn overlay(
-        &self,
-        mut document: Document,
-        service: &str,
-        outcome: &mut Outcome,
-    ) -> Result<Document, Diagnostic> {
+    fn overlays(&self, service: &str, outcome: &mut Outcome) -> Result<Vec<Document>, Diagnostic> {
+        let mut overlays = Vec::new();
         for path in
             self.config.service(service).into_iter().flat_map(|(_, settings)| &settings.overlays)
         {
@@ -142,11 +147,10 @@ impl Compiler {
             found.add(path, &[]).map_err(missing)?;
             for source in found.sources {
                 outcome.files_read.extend(source.origin.url.to_file_path());
-                let overlay = load::load(source.origin, &mut outcome.diagnostics)?;
-                document = load::overlay::apply(document, &overlay, &mut outcome.diagnostics)?;
+                overlays.push(load::load(source.origin, &mut outcome.diagnostics)?);
             }
         }
-        Ok(document)
+        Ok(overlays)
     }
 
     fn service_name(&self, source: &str, title: &str) -> String {

@@ -207,7 +207,7 @@ pub struct Body {
     pub media: Vec<Media>,
     /// The root element, where the body can be XML.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub xml: Option<Xml>,
+    pub xml: Option<Box<Xml>>,
 }
 
 /// One media type of a request body.
@@ -219,7 +219,7 @@ pub struct Media {
     pub media_type: String,
     /// The whole body's schema, where it differs from that of the default media type.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub schema: Option<Schema>,
+    pub schema: Option<Box<Schema>>,
     /// How fields of a form or multipart body are written, where the spec says.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub encodings: Map<Encoding>,
@@ -240,7 +240,7 @@ pub struct Response {
     pub media_types: Vec<String>,
     /// The body in the first media type.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub schema: Option<Schema>,
+    pub schema: Option<Box<Schema>>,
     /// The names of the declared headers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub headers: Vec<String>,
@@ -249,7 +249,7 @@ pub struct Response {
     pub links: Vec<Link>,
     /// The spec's example of the body, read only for a mock.
     #[serde(skip)]
-    pub(crate) example: Option<Value>,
+    pub(crate) example: Option<Box<Value>>,
 }
 
 /// An OpenAPI link: another operation takes values from this reply.
@@ -298,8 +298,8 @@ impl Operation {
         let media = self.body.iter().flat_map(|body| &body.media);
         let pinned = self.pinned.iter().map(|pinned| &pinned.argument);
         (self.arguments.iter().chain(pinned).map(|argument| &argument.schema))
-            .chain(media.filter_map(|media| media.schema.as_ref()))
-            .chain(self.responses.iter().filter_map(|response| response.schema.as_ref()))
+            .chain(media.filter_map(|media| media.schema.as_deref()))
+            .chain(self.responses.iter().filter_map(|response| response.schema.as_deref()))
     }
 
     /// As [`schemas`](Self::schemas), to change them.
@@ -307,8 +307,15 @@ impl Operation {
         let media = self.body.iter_mut().flat_map(|body| &mut body.media);
         let pinned = self.pinned.iter_mut().map(|pinned| &mut pinned.argument);
         (self.arguments.iter_mut().chain(pinned).map(|argument| &mut argument.schema))
-            .chain(media.filter_map(|media| media.schema.as_mut()))
-            .chain(self.responses.iter_mut().filter_map(|response| response.schema.as_mut()))
+            .chain(media.filter_map(|media| media.schema.as_deref_mut()))
+            .chain(self.responses.iter_mut().filter_map(|response| response.schema.as_deref_mut()))
+    }
+    /// See [`Schema::compact`].
+    pub(crate) fn compact(&mut self) {
+        self.extensions = Vec::new();
+        self.arguments.shrink_to_fit();
+        self.responses.shrink_to_fit();
+        self.body.iter_mut().for_each(|body| body.media.shrink_to_fit());
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Operation;
 
 /// The scopes, the tier and the add-on services that a tool requires. Calls do not check them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Requires {
@@ -23,7 +23,7 @@ pub struct Requires {
 }
 
 /// A part of an API that has to be subscribed to.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Addon {
     /// What the vendor calls it.

@@ -127,7 +127,7 @@ pub struct Details {
     pub all_of: Vec<Schema>,
     /// What must not pass.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub not: Option<Schema>,
+    pub not: Option<Box<Schema>>,
     /// Rules from `if`, `dependentRequired` and `dependentSchemas`.
     #[serde(rename = "x-conditions", skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
@@ -245,6 +245,17 @@ impl Schema {
         self.format == "binary"
     }
 
+    /// Drops the extensions, and the room that growing left, which is a good part of a large IR.
+    pub(crate) fn compact(&mut self) {
+        self.extensions = Vec::new();
+        self.description.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.properties.shrink_to_fit();
+        self.required.shrink_to_fit();
+        self.any_of.shrink_to_fit();
+        self.examples.shrink_to_fit();
+    }
+
     /// Calls `visit` on this schema and on each one written inside it. References are not followed.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Schema)) {
         visit(self);
@@ -263,7 +274,11 @@ impl Schema {
                 .iter()
                 .flat_map(|rule| [&rule.when, &rule.then, &rule.otherwise]);
             let listed = details.prefix_items.iter().chain(details.pattern_properties.values());
-            listed.chain(&details.all_of).chain(&details.not).chain(rules).for_each(enter);
+            listed
+                .chain(&details.all_of)
+                .chain(details.not.as_deref())
+                .chain(rules)
+                .for_each(enter);
         }
     }
 
@@ -286,7 +301,11 @@ impl Schema {
                 .flat_map(|rule| [&mut rule.when, &mut rule.then, &mut rule.otherwise]);
             let listed =
                 details.prefix_items.iter_mut().chain(details.pattern_properties.values_mut());
-            listed.chain(&mut details.all_of).chain(&mut details.not).chain(rules).for_each(enter);
+            listed
+                .chain(&mut details.all_of)
+                .chain(details.not.as_deref_mut())
+                .chain(rules)
+                .for_each(enter);
         }
     }
 }

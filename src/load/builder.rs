@@ -1,6 +1,9 @@
 //! Fills a document's table from the events of a parser.
 
-use super::document::{NOWHERE, Slot, Span, Stored, Table, WIDE};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::document::{Mark, NOWHERE, Slot, Span, Stored, Table, WIDE};
 
 /// How deep objects and arrays may nest.
 pub(super) const MAX_NESTING: usize = 256;
@@ -21,28 +24,24 @@ pub(super) enum FaultKind {
 pub(super) struct Builder<'s> {
     source: &'s str,
     pub(super) table: Table,
-    /// The containers that are not closed yet, each with its number of children.
-    open: Vec<(u32, u32)>,
+    open: Vec<Open>,
     key: Span,
     offset: u32,
-    members: Vec<u32>,
+}
+
+/// A container that is not closed yet.
+#[derive(Default)]
+struct Open {
+    slot: u32,
+    children: u32,
+    /// A bit for the mark of each key. Only where two share one can a key be repeated.
+    marks: u128,
 }
 
 impl<'s> Builder<'s> {
     pub(super) fn new(source: &'s str) -> Self {
         let table = Table { slots: Vec::with_capacity(source.len() / 32), ..Table::default() };
-        Self {
-            source,
-            table,
-            open: Vec::new(),
-            key: Span::default(),
-            offset: NOWHERE,
-            members: Vec::new(),
-        }
-    }
-
-    pub(super) fn depth(&self) -> usize {
-        self.open.len()
+        Self { source, table, open: Vec::new(), key: Span::default(), offset: NOWHERE }
     }
 
     /// Where `text` starts in the source, if it is a part of it.
@@ -75,17 +74,20 @@ impl<'s> Builder<'s> {
     }
 
     /// Adds a value to the open container, and gives its slot.
+    #[inline]
     pub(super) fn push(&mut self, value: Stored) -> u32 {
         let (mut key, mut parent) = (std::mem::take(&mut self.key), 0);
-        if let Some((container, children)) = self.open.last_mut() {
+        let key_mark = Mark::of(self.table.str(self.source, key).as_bytes());
+        if let Some(container) = self.open.last_mut() {
             if key.len == 0 {
-                key.start = *children;
+                key.start = container.children;
             }
-            parent = *container;
-            *children += 1;
+            parent = container.slot;
+            container.children += 1;
+            container.marks |= 1 << (key_mark.0 % 128);
         }
         let offset = std::mem::replace(&mut self.offset, NOWHERE);
-        self.table.slots.push(Slot { key, value, parent, offset, replaced: false });
+        self.table.slots.push(Slot { key, key_mark, value, parent, offset, replaced: false });
         self.table.slots.len() as u32 - 1
     }
 
@@ -98,31 +100,29 @@ impl<'s> Builder<'s> {
     }
 
     fn open(&mut self, container: Stored) -> Result<u32, FaultKind> {
-        if self.depth() >= MAX_NESTING {
+        if self.open.len() >= MAX_NESTING {
             return Err(FaultKind::Nesting);
         }
-        let index = self.push(container);
-        self.open.push((index, 0));
-        Ok(index)
+        let slot = self.push(container);
+        self.open.push(Open { slot, ..Open::default() });
+        Ok(slot)
     }
 
     pub(super) fn close(&mut self) {
-        let Some((index, len)) = self.open.pop() else { return };
+        let Some(Open { slot, children: len, marks }) = self.open.pop() else { return };
         let end = self.table.slots.len() as u32;
-        let value = match self.table.slots[index as usize].value {
-            Stored::Object { .. } => Stored::Object {
-                end,
-                len: if len > 1 { self.settle_keys(index, end) } else { len },
-            },
-            _ => Stored::Array { end, len },
+        self.table.slots[slot as usize].value = match self.table.slots[slot as usize].value {
+            Stored::Array { .. } => Stored::Array { end, len },
+            _ if len <= WIDE && marks.count_ones() == len => Stored::Object { end, len },
+            _ => Stored::Object { end, len: self.settle_keys(slot, end, len) },
         };
-        let first_offset =
-            self.table.slots.get(index as usize + 1).map_or(NOWHERE, |first| first.offset);
-        let slot = &mut self.table.slots[index as usize];
-        slot.value = value;
-        if slot.offset == NOWHERE && index != 0 {
-            slot.offset = first_offset;
-        }
+    }
+
+    /// Takes a member out of the open object.
+    pub(super) fn remove(&mut self, member: u32) {
+        self.table.slots[member as usize].replaced = true;
+        // This makes `close` count the members again.
+        self.open.last_mut().into_iter().for_each(|container| container.marks = 0);
     }
 
     pub(super) fn key_of(&self, index: u32) -> &str {
@@ -130,31 +130,26 @@ impl<'s> Builder<'s> {
     }
 
     /// Lets the last of each key win, indexes a wide object, and gives the number of members.
-    fn settle_keys(&mut self, object: u32, end: u32) -> u32 {
-        let mut members = std::mem::take(&mut self.members);
-        members.clear();
-        members.extend(self.table.children(object, end));
-        // Sorting by length first reads few keys, and puts equal ones side by side all the same.
-        let length = |index: &u32| self.table.slots[*index as usize].key.len;
-        let by_key = |a: &u32, b: &u32| {
-            length(a).cmp(&length(b)).then_with(|| self.key_of(*a).cmp(self.key_of(*b)))
-        };
-        members.sort_unstable_by(|a, b| by_key(a, b).then(b.cmp(a)));
-        let mut repeated = Vec::new();
-        members.dedup_by(|earlier, later| {
-            let same = by_key(earlier, later).is_eq();
-            repeated.extend(same.then_some(*earlier));
-            same
-        });
-        for index in repeated {
-            self.table.slots[index as usize].replaced = true;
-            self.table.repeated.push(index);
+    fn settle_keys(&mut self, object: u32, end: u32, len: u32) -> u32 {
+        let (mut members, mut repeated) = (HashTable::with_capacity(len as usize), Vec::new());
+        let hash = |member: &u32| self.table.hash(self.key_of(*member));
+        for member in self.table.children(object, end) {
+            let is_same = |other: &u32| self.key_of(*other) == self.key_of(member);
+            match members.entry(hash(&member), is_same, hash) {
+                Entry::Occupied(mut earlier) => {
+                    repeated.push(std::mem::replace(earlier.get_mut(), member))
+                }
+                Entry::Vacant(place) => drop(place.insert(member)),
+            }
+        }
+        for member in repeated {
+            self.table.slots[member as usize].replaced = true;
+            self.table.repeated.push(member);
         }
         let len = members.len() as u32;
         if len > WIDE {
-            self.table.indexes.insert(object, members.clone());
+            self.table.indexes.insert(object, members);
         }
-        self.members = members;
         len
     }
 

@@ -3,16 +3,18 @@
 //! A tree of owned values takes six times a spec's size in memory, and most of the time that
 //! parsing takes. This table takes 32 bytes a value and keeps each value's place in the source.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
+use hashbrown::HashTable;
 use rayon::prelude::*;
 use url::Url;
 
 use super::lines::Lines;
 use super::node::Node;
 
-/// Objects with more members than this are searched through a sorted index.
+/// Objects with more members than this are searched through an index.
 pub(super) const WIDE: u32 = 24;
 
 /// The offset of a value for which the parser gives none.
@@ -42,8 +44,8 @@ pub(super) struct Table {
     pub(super) slots: Vec<Slot>,
     /// Text that is not in the source letter for letter, such as a string with escapes.
     pub(super) rewritten: String,
-    /// The members of each wide object, sorted by the length of the key and then by the key.
-    pub(super) indexes: HashMap<u32, Vec<u32>>,
+    /// The members of each wide object, by [`Table::hash`] of their keys.
+    pub(super) indexes: HashMap<u32, HashTable<u32>>,
     /// Members that a later one with the same key replaced.
     pub(super) repeated: Vec<u32>,
 }
@@ -52,6 +54,7 @@ pub(super) struct Table {
 pub(super) struct Slot {
     /// A member's key. For an item of an array, `start` is its index.
     pub(super) key: Span,
+    pub(super) key_mark: Mark,
     pub(super) value: Stored,
     pub(super) parent: u32,
     /// The byte offset of the key or item in the source, or [`NOWHERE`].
@@ -84,6 +87,18 @@ pub(super) struct Span {
     pub(super) len: u32,
 }
 
+/// A weak hash of a key, which tells most keys apart without a look at the text.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Mark(pub(super) u16);
+
+impl Mark {
+    pub(super) fn of(key: &[u8]) -> Self {
+        let (Some(first), Some(last)) = (key.first(), key.last()) else { return Self(0) };
+        let sample = u32::from_le_bytes([*first, key[key.len() / 2], *last, key.len() as u8]);
+        Self((sample.wrapping_mul(0x9e37_79b1) >> 16) as u16)
+    }
+}
+
 impl Document {
     pub(super) fn new(origin: Origin, text: String, table: Table) -> Self {
         Self { origin, text, table, lines: OnceLock::new() }
@@ -95,11 +110,9 @@ impl Document {
 
     /// Every member whose key is one of `keys`, at any depth, with that key.
     pub(crate) fn members_named(&self, keys: &[&str]) -> Vec<(&str, Node<'_>)> {
-        // Lengths are compared first, which spares a look at the text for most members.
-        let lengths = keys.iter().fold(0_u64, |lengths, key| lengths | 1 << key.len());
+        let marks: Vec<_> = keys.iter().map(|key| Mark::of(key.as_bytes())).collect();
         let named = |(index, slot): (usize, &Slot)| {
-            let key = (slot.key.len < 64 && lengths >> slot.key.len & 1 == 1)
-                .then(|| self.str(slot.key))?;
+            let key = marks.contains(&slot.key_mark).then(|| self.str(slot.key))?;
             (keys.contains(&key) && !slot.replaced).then(|| (key, Node::new(self, index as u32)))
         };
         self.table.slots.par_iter().with_min_len(4096).enumerate().filter_map(named).collect()
@@ -115,7 +128,15 @@ impl Document {
     }
 }
 
+/// Of where it is from and of its text, which an overlay leaves as it was.
+impl Hash for Document {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.origin.url, &self.origin.name, &self.text).hash(state);
+    }
+}
+
 impl Table {
+    #[inline]
     pub(super) fn str<'a>(&'a self, source: &'a str, span: Span) -> &'a str {
         let (start, len) = (span.start as usize, span.len as usize);
         match start.checked_sub(source.len()) {
@@ -123,6 +144,10 @@ impl Table {
             None => &source[start..start + len],
             Some(start) => &self.rewritten[start..start + len],
         }
+    }
+
+    pub(super) fn hash(&self, key: &str) -> u64 {
+        self.indexes.hasher().hash_one(key)
     }
 
     /// The slots directly inside a container, up to the slot `end`.

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::{Number, Value};
 
-use super::document::{Document, NOWHERE, Slot, Stored, WIDE};
+use super::document::{Document, Mark, NOWHERE, Slot, Stored, WIDE};
 use super::lines::Lines;
 use crate::{Diagnostic, Location, pointer};
 
@@ -83,18 +83,15 @@ impl<'a> Node<'a> {
 
     pub(crate) fn get(self, key: &str) -> Option<Self> {
         let Stored::Object { end, len } = self.slot().value else { return None };
-        let table = &self.document.table;
-        let span_of = |index: &u32| table.slots[*index as usize].key;
+        let (table, mark) = (&self.document.table, Mark::of(key.as_bytes()));
+        let has_key = |index: &u32| {
+            let slot = &table.slots[*index as usize];
+            slot.key_mark == mark && self.document.str(slot.key) == key
+        };
         let found = if len > WIDE {
-            let sorted = table.indexes.get(&self.index)?;
-            let order =
-                |index: &u32| (span_of(index).len as usize, self.document.str(span_of(index)));
-            sorted.binary_search_by_key(&(key.len(), key), order).ok().map(|at| sorted[at])
+            table.indexes.get(&self.index)?.find(table.hash(key), has_key).copied()
         } else {
-            let mut alike = table
-                .children(self.index, end)
-                .filter(|index| span_of(index).len as usize == key.len());
-            alike.find(|index| self.document.str(span_of(index)) == key)
+            table.children(self.index, end).find(has_key)
         };
         found.map(|index| Self::new(self.document, index))
     }
@@ -144,17 +141,20 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn pointer(self) -> String {
-        let line: Vec<_> = self.ancestors().collect();
-        let mut text = String::new();
-        for pair in line.windows(2).rev() {
-            text.push('/');
-            if pair[1].is_array() {
-                text.push_str(&pair[0].slot().key.start.to_string());
-            } else {
-                text.push_str(&pointer::escape(pair[0].key()));
-            }
-        }
+        let mut text = String::with_capacity(64);
+        self.write_pointer(&mut text);
         text
+    }
+
+    fn write_pointer(self, text: &mut String) {
+        let Some(parent) = self.ancestors().nth(1) else { return };
+        parent.write_pointer(text);
+        text.push('/');
+        if parent.is_array() {
+            text.push_str(&self.slot().key.start.to_string());
+        } else {
+            text.push_str(&pointer::escape(self.key()));
+        }
     }
 
     /// What kind of value this is, for a message.

@@ -171,7 +171,7 @@ fn usual_cause(why: &str, text: &str, offset: usize) -> Option<&'static str> {
             "JSON has no NaN and no Infinity; remove the bound"
         }
         _ if why.contains("hex escape") => "this is half of a surrogate pair; remove it",
-        _ if why.contains("out of range") => "remove the number, which no float can hold",
+
         _ if why.contains(r"\u{") => "remove the control character from this value",
         _ => return None,
     })

@@ -204,9 +204,7 @@ impl Reader<'_> {
             .filter(|index| taken.insert(builder.key_of(*index)));
         let merged: Vec<_> =
             merged.map(|index| (table.slots[index as usize].key, target(index))).collect();
-        for index in merge_keys {
-            self.builder.table.slots[index as usize].replaced = true;
-        }
+        merge_keys.into_iter().for_each(|member| self.builder.remove(member));
         for (key, value) in merged {
             self.builder.key(key);
             self.builder.push(Stored::Alias(value));

@@ -21,7 +21,8 @@ pub(super) fn add(operation: &mut Operation, offered: Offered, schemas: &Schemas
     offers.retain(|offer| seen.insert(offer.media_type.clone()));
     let default = &offers[0];
     let root = schemas.resolve(&default.schema);
-    let mut body = Body { required, xml: xml_root(&offers, schemas), ..Body::default() };
+    let mut body =
+        Body { required, xml: xml_root(&offers, schemas).map(Box::new), ..Body::default() };
     let fields = fields_of(&offers, schemas)
         .filter(|fields| fields.iter().all(|field| is_free(&field.name, operation)));
     let example =
@@ -61,7 +62,7 @@ pub(super) fn add(operation: &mut Operation, offered: Offered, schemas: &Schemas
     let differs: Vec<bool> = offers.iter().map(|offer| offer.schema != default.schema).collect();
     let media = |(offer, differs): (Offer, bool)| Media {
         media_type: offer.media_type,
-        schema: differs.then_some(offer.schema),
+        schema: differs.then(|| Box::new(offer.schema)),
         encodings: offer.encodings,
     };
     body.media = offers.into_iter().zip(differs).map(media).collect();

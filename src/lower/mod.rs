@@ -68,7 +68,7 @@ pub(crate) fn lower(
     let drafts = lowering.drafts(&routes, &service);
     service.schemas = lowering.shared_schemas();
     service.operations =
-        drafts.into_par_iter().map(|draft| finish(draft, &service.schemas)).collect();
+        drafts.into_par_iter().map(|draft| finish(*draft, &service.schemas)).collect();
     warnings.append(&mut lowering.warnings);
     Ok(Lowered { skipped: routes.len() - service.operations.len(), service })
 }
@@ -116,7 +116,8 @@ impl<'c, 'a> Lowering<'c, 'a> {
         service
     }
 
-    fn drafts(&mut self, routes: &[Route<'a>], service: &Service) -> Vec<Draft> {
+    #[expect(clippy::vec_box, reason = "a draft is large, and moves from list to list")]
+    fn drafts(&mut self, routes: &[Route<'a>], service: &Service) -> Vec<Box<Draft>> {
         let is_asked_for = |route: &Route<'_>| {
             self.spec
                 .follow(route.node)
@@ -134,7 +135,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
                 message: format!("{} {} is skipped: {}", route.method, route.path, fault.message),
                 ..fault
             });
-            lowering.tolerate(draft)
+            lowering.tolerate(draft).map(Box::new)
         });
         drafts.into_iter().flatten().collect()
     }
@@ -178,7 +179,6 @@ fn finish(Draft { mut operation, body }: Draft, schemas: &Schemas) -> Operation 
         body_arguments::add(&mut operation, body, schemas);
     }
     keys::assign(&mut operation.arguments);
-    // Arguments are large, so the room that growing left is a good part of the IR.
-    operation.arguments.shrink_to_fit();
+
     operation
 }

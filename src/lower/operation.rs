@@ -125,13 +125,6 @@ impl<'a> Lowering<'_, 'a> {
 
 /// Sets the title, and a description that opens with what the call does.
 fn describe(operation: &mut Operation, summary: &str, details: String) {
-    let letters = |text: &str| {
-        text.chars()
-            .filter(|c| c.is_alphanumeric())
-            .flat_map(char::to_lowercase)
-            .take(200)
-            .collect::<String>()
-    };
     let description = if summary.is_empty() && details.is_empty() {
         let words = text::snake_case(operation.operation_id.as_deref().unwrap_or_default())
             .replace('_', " ");
@@ -143,7 +136,7 @@ fn describe(operation: &mut Operation, summary: &str, details: String) {
         }
     } else if details.is_empty() {
         summary.to_owned()
-    } else if letters(&details).starts_with(&letters(summary)) {
+    } else if opens_with(&details, summary) {
         details
     } else {
         format!(
@@ -158,4 +151,13 @@ fn describe(operation: &mut Operation, summary: &str, details: String) {
     }));
     operation.title = text::shorten(title.trim_end_matches('.'), MAX_TITLE).into_owned();
     operation.description = text::shorten(&description, MAX_DESCRIPTION).into_owned();
+}
+
+/// Whether a text starts with the letters of `words`, whatever their case and punctuation.
+fn opens_with(text: &str, words: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).take(200)
+    }
+    let mut opening = letters(text);
+    letters(words).all(|letter| opening.next() == Some(letter))
 }

@@ -49,7 +49,10 @@ pub(crate) fn clean(text: &str) -> String {
 
 /// Cleaned text on one line.
 pub(crate) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    text.split_whitespace().for_each(|word| line.extend([word, " "]));
+    line.pop();
+    line
 }
 
 fn without_hidden(text: &str) -> Cow<'_, str> {

@@ -65,10 +65,11 @@ impl<'a> Lowering<'_, 'a> {
         }) else {
             return;
         };
-        response.schema = first.get("schema").map(|schema| self.schema(schema));
+        response.schema = first.get("schema").map(|schema| Box::new(self.schema(schema)));
         if self.context.wishes.detail >= Detail::Examples {
             let by_media_type = || value_of(first.get("examples")?.get(media_type)?);
-            response.example = self.examples(first).into_iter().next().or_else(by_media_type);
+            response.example =
+                self.examples(first).into_iter().next().or_else(by_media_type).map(Box::new);
         }
     }
 }

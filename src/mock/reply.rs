@@ -23,11 +23,11 @@ impl<'a> Pattern<'a> {
     /// The pattern of an operation's success.
     pub(super) fn of_reply(route: &Route<'a>) -> Self {
         let success = route.operation.success();
-        let schema = success.and_then(|success| success.schema.as_ref());
+        let schema = success.and_then(|success| success.schema.as_deref());
         Self::new(
             &route.service.schemas,
             schema,
-            success.and_then(|success| success.example.as_ref()),
+            success.and_then(|success| success.example.as_deref()),
         )
     }
 

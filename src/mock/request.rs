@@ -38,7 +38,7 @@ pub(super) async fn read<'a>(
 
     let mut faults = Faults { schemas, found: Vec::new() };
     // The arguments describe the body of the default media type only.
-    let own_schema = media.and_then(|media| media.schema.as_ref());
+    let own_schema = media.and_then(|media| media.schema.as_deref());
     let body_fits_arguments = own_schema.is_none() && (media.is_none() || body.is_some());
     if let (Some(schema), Some(body)) = (own_schema, &body) {
         faults.check("body", "", schema, body);
@@ -145,7 +145,7 @@ async fn read_body(
         _ => return Ok(None),
     };
     let whole = inputs(route.operation).find(|argument| argument.place == Place::Body);
-    Ok(Some(match media.schema.as_ref().or(whole.map(|argument| &argument.schema)) {
+    Ok(Some(match media.schema.as_deref().or(whole.map(|argument| &argument.schema)) {
         Some(schema) => form_object(route, schema, media, &pairs),
         None => {
             let fields =

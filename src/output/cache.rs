@@ -10,7 +10,6 @@ use std::hash::{Hash, Hasher};
 use std::num::Wrapping;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
@@ -44,54 +43,6 @@ pub(super) fn hash_file(path: &str, bytes: &[u8]) -> Wrapping<u64> {
     Wrapping(xxh3_64_with_seed(bytes, xxh3_64(path.as_bytes())))
 }
 
-/// Hashes the finished IR, so it covers specs, referenced files, overlays and the config alike.
-pub(super) fn hash_contents(service: &Service) -> u64 {
-    fn hash(part: &impl Serialize) -> u64 {
-        xxh3_64(&serde_json::to_vec(part).unwrap_or_default())
-    }
-    // Named one by one, so that a new field does not compile until it is hashed.
-    let Service {
-        name,
-        title,
-        version,
-        description,
-        sources,
-        server,
-        upstream,
-        guides: _,
-        base_url,
-        env_prefix,
-        headers,
-        security_schemes,
-        group_descriptions,
-        synonyms,
-        budget,
-        output_schema,
-        rust,
-        operations,
-        schemas,
-    } = service;
-    let schemas: Vec<_> = schemas.iter().collect();
-    let parts: Vec<u64> =
-        operations.par_iter().map(hash).chain(schemas.par_iter().map(hash)).collect();
-    hash(&(
-        (name, title, version, description, sources, server),
-        (
-            upstream,
-            base_url,
-            env_prefix,
-            headers,
-            security_schemes,
-            group_descriptions,
-            synonyms,
-            budget,
-            output_schema,
-            rust,
-        ),
-        parts,
-    ))
-}
-
 /// A file of the cache for an output folder, and a hash of this build of mcpgen.
 pub(crate) fn slot(cache: &Path, output: &Path, kind: &str) -> (PathBuf, u64) {
     let output = std::path::absolute(output).unwrap_or_default();
@@ -122,11 +73,11 @@ impl Cache {
         Self { entries: recall(&file).unwrap_or_default(), seed: seed.finish(), file }
     }
 
-    /// `contents` is what [`hash_contents`] gave for the service.
-    pub(super) fn input(&self, compiled: &Compiled, service: &Service, contents: u64) -> u64 {
-        let mut state = Xxh3::with_seed(self.seed ^ contents);
+    /// A hash of all that a service's files come from, where that is known.
+    pub(super) fn input(&self, compiled: &Compiled, service: &Service) -> Option<u64> {
+        let mut state = Xxh3::with_seed(self.seed ^ compiled.digests.get(&service.name)?);
         compiled.graph().hash_service(service, &mut state);
-        state.finish()
+        Some(state.finish())
     }
 
     /// A service's entry, if the folder already holds the files that `input` gives.

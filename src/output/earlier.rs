@@ -35,6 +35,8 @@ pub(super) fn to_keep(compiled: &Compiled, folder: &Path) -> Earlier {
     else {
         return Earlier::FilesOnly;
     };
+    let mut digests = compiled.digests.clone();
+    digests.retain(|name, _| services.iter().all(|kept| kept.name != *name));
     let fresh = compiled
         .services
         .iter()
@@ -43,6 +45,6 @@ pub(super) fn to_keep(compiled: &Compiled, folder: &Path) -> Earlier {
     services.sort_by(|a, b| a.name.cmp(&b.name));
     let mut restored = Compiled::new(services);
     (restored.diagnostics, restored.counts) = (compiled.diagnostics.clone(), compiled.counts);
-    restored.specs.clone_from(&compiled.specs);
+    (restored.specs, restored.digests) = (compiled.specs.clone(), digests);
     Earlier::Restored(Box::new(restored))
 }

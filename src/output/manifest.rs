@@ -8,6 +8,8 @@ use crate::Error;
 use crate::emit::stays_inside;
 use crate::stored::MANIFEST;
 
+/// Where the next manifest is written before it takes the place of the last.
+pub(super) const DRAFT: &str = "mcpgen-manifest.txt.new";
 const HEADER: &str = "# mcpgen wrote these files, and changes or removes no others.\n";
 
 pub(crate) fn read(folder: &Path) -> BTreeSet<String> {
@@ -24,7 +26,7 @@ pub(super) fn text<'a>(paths: impl IntoIterator<Item = &'a String>) -> String {
 
 /// Replaces the manifest in one step, so that a killed run leaves the old one or the new one.
 pub(super) fn write(folder: &Path, text: &str) -> Result<(), Error> {
-    let (path, draft) = (folder.join(MANIFEST), folder.join(format!("{MANIFEST}.new")));
+    let (path, draft) = (folder.join(MANIFEST), folder.join(DRAFT));
     // A link left under the draft's name would be written through.
     let _ = fs::remove_file(&draft);
     if fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(text.lines())) {
@@ -32,5 +34,6 @@ pub(super) fn write(folder: &Path, text: &str) -> Result<(), Error> {
     }
     fs::write(&draft, text)
         .and_then(|()| fs::rename(&draft, &path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
         .map_err(Error::io("write", &path))
 }

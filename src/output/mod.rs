@@ -74,12 +74,12 @@ impl Output {
 
     /// Brings the folder up to date.
     pub fn write(&self, compiled: &Compiled) -> Result<Changes, Error> {
-        self.run(compiled, true)
+        rayon::scope(|_| self.run(compiled, true))
     }
 
     /// Says what [`write`](Self::write) would change, and changes nothing.
     pub fn check(&self, compiled: &Compiled) -> Result<Changes, Error> {
-        self.run(compiled, false)
+        rayon::scope(|_| self.run(compiled, false))
     }
 
     /// Keeps a cache in this folder, with which a later run skips the services that did not change.
@@ -92,9 +92,8 @@ impl Output {
     pub(crate) fn hash_in_place(&self) -> Option<Wrapping<u64>> {
         let folder = Folder::open(&self.folder, false).ok()?;
         let listed = manifest::read(&self.folder);
-        folder
-            .compare(MANIFEST, &manifest::text(&listed))
-            .is_none()
+        let is_whole = folder.compare(MANIFEST, &manifest::text(&listed)).is_none();
+        (is_whole && !folder.holds(manifest::DRAFT))
             .then(|| folder.hash(&Vec::from_iter(listed)))?
     }
 
@@ -166,7 +165,7 @@ fn update(files: &Files<'_>, folder: &Folder<'_>, is_writing: bool) -> Result<Up
         Ok((cache::hash_file(path, text.as_bytes()), change.map(|kind| (path.clone(), kind))))
     };
     let files: Vec<_> = files.by_path.iter().collect();
-    let updates = files.into_par_iter().with_max_len(4).map(update_one);
+    let updates = files.into_par_iter().with_max_len(1).map(update_one);
     let (hashes, changes): (Vec<_>, Vec<_>) = updates.collect::<Result<_, Error>>()?;
     Ok((hashes.into_iter().sum(), changes.into_iter().flatten().collect()))
 }

@@ -5,7 +5,7 @@ use std::num::Wrapping;
 
 use rayon::prelude::*;
 
-use super::cache::{Cache, Entry, hash_contents};
+use super::cache::{Cache, Entry};
 use super::folder::Folder;
 use crate::emit::{Emitter, Files, Render, shared_path};
 use crate::ir::Service;
@@ -21,7 +21,7 @@ pub(super) struct Plan<'a> {
 pub(super) struct ServicePlan<'a> {
     pub(super) service: &'a Service,
     /// The cache's hash of the service, where there is a cache.
-    pub(super) input: u64,
+    pub(super) input: Option<u64>,
     /// The files that are in place already. There is then none to render.
     pub(super) fresh: Option<&'a Entry>,
     pub(super) files: Files<'a>,
@@ -34,13 +34,11 @@ impl<'a> Plan<'a> {
         cache: Option<&'a Cache>,
         folder: &Folder<'_>,
     ) -> Self {
-        let hash = |service| cache.map_or(0, |_| hash_contents(service));
-        let hash_all = || compiled.services.par_iter().map(hash).collect::<Vec<_>>();
         // The graph is built first: a thread that helps with it must not take up work that waits for it.
-        let (_, contents) = rayon::join(|| compiled.graph(), hash_all);
-        let of_service = |(service, contents): (&'a Service, u64)| {
-            let input = cache.map_or(0, |cache| cache.input(compiled, service, contents));
-            let fresh = cache.and_then(|cache| cache.fresh(&service.name, input, folder));
+        compiled.graph();
+        let of_service = |service: &'a Service| {
+            let input = cache.and_then(|cache| cache.input(compiled, service));
+            let fresh = cache.and_then(|cache| cache.fresh(&service.name, input?, folder));
             let mut files = Files::default();
             match fresh {
                 Some(entry) => service
@@ -54,8 +52,7 @@ impl<'a> Plan<'a> {
             }
             ServicePlan { service, input, fresh, files }
         };
-        let services =
-            compiled.services.par_iter().zip(contents).with_max_len(1).map(of_service).collect();
+        let services = compiled.services.par_iter().with_max_len(1).map(of_service).collect();
         let mut shared = Files::default();
         emitters.iter().for_each(|emitter| emitter.emit(compiled, &mut shared));
         Self { services, shared }
@@ -90,16 +87,17 @@ impl<'a> Plan<'a> {
         hashes: &[Wrapping<u64>],
     ) -> BTreeMap<String, Entry> {
         let entry = |(plan, files): (&ServicePlan<'_>, &Wrapping<u64>)| {
+            let input = plan.input?;
             let rendered = || {
                 Entry::new(
-                    plan.input,
+                    input,
                     plan.files.by_path.keys().cloned().collect(),
                     *files,
                     compiled.definition_sizes(plan.service),
                 )
             };
-            (plan.service.name.clone(), plan.fresh.cloned().unwrap_or_else(rendered))
+            Some((plan.service.name.clone(), plan.fresh.cloned().unwrap_or_else(rendered)))
         };
-        self.services.iter().zip(hashes).map(entry).collect()
+        self.services.iter().zip(hashes).filter_map(entry).collect()
     }
 }

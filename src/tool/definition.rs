@@ -51,7 +51,7 @@ impl<'a> Definition<'a> {
         const FRAME: usize = r#"{"type":"object","properties":{"result":{"anyOf":[,{}]}}}"#.len();
         let schemas = &self.service.schemas;
         let declared =
-            self.operation.success().filter(|_| self.service.output_schema)?.schema.as_ref()?;
+            self.operation.success().filter(|_| self.service.output_schema)?.schema.as_deref()?;
         let budget = Budget {
             bytes: self.budget.bytes.saturating_sub(FRAME),
             depth: self.budget.depth.saturating_sub(2),

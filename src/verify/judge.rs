@@ -85,7 +85,7 @@ fn judge_body(tool: Tool, response: &Response, reply: &Reply, check: &mut Check)
             || is_json(offered) && is_json(&sent)
     };
     let schema =
-        response.schema.as_ref().filter(|schema| !tool.schemas.resolve(schema).is_binary());
+        response.schema.as_deref().filter(|schema| !tool.schemas.resolve(schema).is_binary());
     if reply.body.is_empty() {
         if schema.is_some() && is_json(first) {
             check.fail(Kind::Schema, "the body is empty");

@@ -65,7 +65,7 @@ impl<'a> Verifier<'a> {
         let mut mark = Mark::new();
         let arguments = self.arguments_of_create(resource, create, &mut mark).await?;
 
-        let schema = create.operation.success().and_then(|success| success.schema.as_ref());
+        let schema = create.operation.success().and_then(|success| success.schema.as_deref());
         let reply = schema.map(|schema| example(create.schemas, schema, "", Direction::Reply));
         let trial =
             Thing::new(identity::thing(&reply.unwrap_or_default()).clone(), create, &arguments);
@@ -153,7 +153,7 @@ impl<'a> Verifier<'a> {
 }
 
 fn kind_of(tool: Tool<'_>) -> Option<&SchemaId> {
-    tool.schemas.resolve(tool.operation.success()?.schema.as_ref()?).id
+    tool.schemas.resolve(tool.operation.success()?.schema.as_deref()?).id
 }
 
 /// As `repo` and `repository` are.

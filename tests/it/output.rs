@@ -154,6 +154,28 @@ fn runs_at_once_and_a_killed_run_end_in_clean_output() {
     fs::remove_file(project.path("generated/tools/demo/demo_b.json")).unwrap();
     project.run(&["generate"]).ok();
     assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
+    project.file("generated/mcpgen-manifest.txt.new", "# mcp").run(&["generate"]).ok();
+    assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_finds_no_room_loses_nothing_and_the_next_is_clean() {
+    let project = Project::with_spec(TWO_TOOLS);
+    project.run(&["generate", "-o", "clean"]).ok();
+    project.file("clean/notes.md", "mine").file("generated/notes.md", "mine");
+    // A limit on the size of files makes writes fail as on a full disk: at once, then midway.
+    for blocks in [0, 1] {
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" generate");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_mcpgen")]).current_dir(project.path(""));
+        let run =
+            shell.env("HOME", project.path("")).env_remove("XDG_CACHE_HOME").output().unwrap();
+        let said = String::from_utf8_lossy(&run.stderr);
+        assert!(run.status.code() == Some(1) && said.contains("cannot write"), "{said}");
+    }
+    project.run(&["generate"]).ok();
+    assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
 }
 
 #[test]

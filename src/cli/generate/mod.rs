@@ -13,7 +13,8 @@ use super::print::{RED, note};
 use super::source::Source;
 use super::watch::Watch;
 use super::{diagnostics, exit_code};
-use crate::{Changes, Compiled, Compiler, Detail, Error, Format, Output};
+use crate::compiler::Inputs;
+use crate::{Changes, Compiled, Compiler, Config, Detail, Error, Format, Output};
 
 const DEFAULT_FOLDER: &str = "generated";
 
@@ -46,10 +47,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let (compiled, is_success) = generate(&args, !args.watch)?;
+    let run = Run::new(&args)?;
     if args.watch {
-        watch(&args, compiled);
+        watch(&args, run.generate(None)?.0);
     }
+    let receipt = run.receipt();
+    if let Some(summary) = receipt.as_ref().and_then(|receipt| receipt.replay(&run.output)) {
+        diagnostics::print_all(&summary.diagnostics, true);
+        return Ok(exit_code(run.report(&summary, &Changes::default())));
+    }
+    let (compiled, is_success) = run.generate(receipt.filter(|_| !args.check))?;
     // The process is about to end, and freeing a large IR piece by piece takes a tenth of the run.
     std::mem::forget(compiled);
     Ok(exit_code(is_success))
@@ -61,61 +68,71 @@ fn watch(args: &Args, mut compiled: Compiled) -> ! {
         watch.add(&std::mem::take(&mut compiled));
         note!("Watching for changes; Ctrl-C stops.");
         watch.wait();
-        match generate(args, false) {
+        match Run::new(args).and_then(|run| run.generate(None)) {
             Ok((fresh, _)) => compiled = fresh,
             Err(error) => diagnostics::print_error(&error),
         }
     }
 }
 
-/// Gives what was compiled, which is nothing if `may_skip` let the last run's receipt stand.
-fn generate(args: &Args, may_skip: bool) -> Result<(Compiled, bool), Error> {
-    let start = Instant::now();
-    let config = args.source.config()?;
-    let folder = args
-        .out
-        .clone()
-        .or(config.out.clone())
-        .unwrap_or_else(|| config.folder().join(DEFAULT_FOLDER));
-    let cache = dirs::cache_dir().map(|cache| cache.join("mcpgen"));
-    let output = Output::new(&folder)
-        .formats(args.emit.iter().copied())
-        .templates(&config)
-        .cache(cache.clone());
-    let receipt = cache.filter(|_| may_skip).and_then(|cache| {
-        let compiler =
-            args.source.inputs.iter().fold(Compiler::new().config(config.clone()), Compiler::input);
-        Receipt::open(&cache, &folder, compiler.local_sources()?, &config, &args.emit)
-    });
+/// What one run reads and where it writes.
+struct Run<'a> {
+    args: &'a Args,
+    start: Instant,
+    config: Config,
+    compiler: Compiler,
+    inputs: Inputs,
+    folder: PathBuf,
+    cache: Option<PathBuf>,
+    output: Output,
+}
 
-    let (mut compiled, mut changes) = (Compiled::default(), Changes::default());
-    let summary =
-        if let Some(summary) = receipt.as_ref().and_then(|receipt| receipt.replay(&output)) {
-            diagnostics::print_all(&summary.diagnostics, true);
-            summary
+impl<'a> Run<'a> {
+    fn new(args: &'a Args) -> Result<Self, Error> {
+        let start = Instant::now();
+        let config = args.source.config()?;
+        let folder = args.out.clone().or(config.out.clone());
+        let folder = folder.unwrap_or_else(|| config.folder().join(DEFAULT_FOLDER));
+        let cache = dirs::cache_dir().map(|cache| cache.join("mcpgen"));
+        let output = Output::new(&folder).formats(args.emit.iter().copied());
+        let output = output.templates(&config).cache(cache.clone());
+        let compiler = args.source.compiler(config.clone(), Detail::Responses);
+        let inputs = compiler.find_inputs()?;
+        Ok(Self { args, start, config, compiler, inputs, folder, cache, output })
+    }
+
+    fn receipt(&self) -> Option<Receipt> {
+        let (cache, sources) = (self.cache.as_ref()?, self.inputs.local_sources()?);
+        Receipt::open(cache, &self.folder, sources, &self.config, &self.args.emit)
+    }
+
+    /// Gives what was compiled, and whether the run succeeded.
+    fn generate(&self, receipt: Option<Receipt>) -> Result<(Compiled, bool), Error> {
+        let mut compiled = self.compiler.compile_inputs(&self.inputs)?;
+        diagnostics::print_all(compiled.diagnostics(), true);
+        compiled.files_read.extend(self.config.templates.iter().map(|each| each.template.clone()));
+        let update = if self.args.check { Output::check } else { Output::write };
+        let changes = update(&self.output, &compiled)?;
+        let summary = Summary::of(&compiled);
+        if let Some(receipt) = receipt {
+            receipt.save(&compiled, &summary, &changes);
+        }
+        Ok((compiled, self.report(&summary, &changes)))
+    }
+
+    /// Prints the summary, and gives whether the run succeeded.
+    fn report(&self, summary: &Summary, changes: &Changes) -> bool {
+        let Args { check, strict, json, .. } = *self.args;
+        if json {
+            summary.print_json(changes, self.start.elapsed());
         } else {
-            compiled = args.source.compile(Detail::Responses)?;
-            diagnostics::print_all(compiled.diagnostics(), true);
-            compiled.files_read.extend(config.templates.iter().map(|each| each.template.clone()));
-            changes = if args.check { output.check(&compiled) } else { output.write(&compiled) }?;
-            let summary = Summary::of(&compiled);
-            receipt
-                .iter()
-                .filter(|_| !args.check)
-                .for_each(|receipt| receipt.save(&compiled, &summary, &changes));
-            summary
-        };
-
-    if args.json {
-        summary.print_json(&changes, start.elapsed());
-    } else {
-        summary.print(start.elapsed());
-        print_changes(&changes, &folder, args.check);
+            summary.print(self.start.elapsed());
+            print_changes(changes, &self.folder, check);
+        }
+        let has_errors = summary.diagnostics.iter().any(|fault| strict || fault.is_error());
+        if has_errors && summary.counts.failed_specs == 0 {
+            note!("{RED}error{RED:#}: there are warnings, and --strict is on");
+        }
+        !has_errors && (changes.is_empty() || !check)
     }
-    let has_errors =
-        summary.diagnostics.iter().any(|diagnostic| args.strict || diagnostic.is_error());
-    if has_errors && summary.counts.failed_specs == 0 {
-        note!("{RED}error{RED:#}: there are warnings, and --strict is on");
-    }
-    Ok((compiled, !has_errors && (changes.is_empty() || !args.check)))
 }

@@ -92,9 +92,9 @@ impl<'a> Planner<'a> {
         let successes =
             || operation.responses.iter().filter(|response| response.status.starts_with('2'));
         let mut bodies: Vec<_> =
-            successes().filter_map(|response| response.schema.as_ref()).collect();
+            successes().filter_map(|response| response.schema.as_deref()).collect();
         if bodies.is_empty() {
-            bodies.extend(operation.success().and_then(|response| response.schema.as_ref()));
+            bodies.extend(operation.success().and_then(|response| response.schema.as_deref()));
         }
         let ty = match bodies.as_slice() {
             [only] => self.ty(only, site),

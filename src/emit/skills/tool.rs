@@ -132,7 +132,7 @@ impl<'a> Returns<'a> {
         let kind = reply.map_or(UNDECLARED.into(), |reply| reply_kind(schemas, reply));
         room.spend(&status);
         room.spend(&kind);
-        let fields = reply.and_then(|reply| Fields::of_reply(schemas, reply.schema.as_ref()?));
+        let fields = reply.and_then(|reply| Fields::of_reply(schemas, reply.schema.as_deref()?));
         Self { status, kind, fields, paging: String::new() }
     }
 

@@ -16,7 +16,7 @@ impl<'a> Lowering<'_, 'a> {
                     if not.required.len() == 2 && value.len() == 1 {
                         schema.details_mut().exclusive.push(not.required);
                     } else {
-                        schema.details_mut().not = Some(not);
+                        schema.details_mut().not = Some(Box::new(not));
                     }
                 }
                 "if" if is_exact(value) => {

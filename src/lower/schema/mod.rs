@@ -204,7 +204,7 @@ impl<'a> Lowering<'_, 'a> {
         for (name, nodes) in inner.properties {
             if nodes.iter().any(|node| node.as_bool() == Some(false)) {
                 let mut forbidden = Schema::default();
-                forbidden.details_mut().not = Some(Schema::default());
+                forbidden.details_mut().not = Some(Box::default());
                 schema.properties.insert(name.to_owned(), forbidden);
                 continue;
             }

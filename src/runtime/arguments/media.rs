@@ -65,8 +65,8 @@ fn own_schema(schemas: &Schemas, operation: &Operation, media: &Media) -> Option
     let is_list = |schema: &Schema| schemas.resolve(schema).types.has(Types::ARRAY);
     if !is_default && media.media_type.contains("json-patch") {
         // Specs often give a JSON Patch the schema of the object that it patches.
-        let declared = media.schema.clone().filter(is_list);
+        let declared = media.schema.as_deref().cloned().filter(is_list);
         return declared.or_else(|| Some(Schema::of(Types::ARRAY | Types::OBJECT)));
     }
-    media.schema.clone()
+    media.schema.as_deref().cloned()
 }

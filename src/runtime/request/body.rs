@@ -43,7 +43,7 @@ pub(super) fn encode(
             form(schemas, &schema(), fields, &media.encodings)?.into_bytes()
         }
         (MediaKind::Xml, value) => {
-            xml::write(schemas, &schema(), body.xml.as_ref(), value)?.into_bytes()
+            xml::write(schemas, &schema(), body.xml.as_deref(), value)?.into_bytes()
         }
         (_, Value::Object(fields)) if fields.is_empty() => Vec::new(),
         (_, Value::Array(items)) => sequence(&media.media_type, items).into_bytes(),
