@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Version;
 use super::context::Lowering;
 use super::parameters::Declared;
 use crate::Diagnostic;
@@ -23,6 +24,8 @@ pub(super) struct Offer {
     pub(super) schema: Schema,
     pub(super) encodings: Map<Encoding>,
     pub(super) examples: Vec<Value>,
+    /// Whether a property with no type is a file, as in multipart from OpenAPI 3.1 on.
+    pub(super) has_untyped_files: bool,
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -38,11 +41,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut offers = Vec::new();
         for (media_type, media) in self.entries(body, "content") {
             let media = self.spec.follow(media)?;
-            let schema = media
-                .get("schema")
-                .map(|schema| self.required_schema(schema))
-                .transpose()?
-                .unwrap_or_default();
+            let schema = self.content_schema(media, media_type)?;
             let encodings = self
                 .entries(media, "encoding")
                 .map(|(name, node)| (name.to_owned(), self.field_encoding(node, media_type)))
@@ -52,9 +51,11 @@ impl<'a> Lowering<'_, 'a> {
                 schema,
                 encodings,
                 examples: self.examples(media),
+                has_untyped_files: self.context.version >= Version::V3_1
+                    && MediaKind::of(media_type) == MediaKind::Multipart,
             });
         }
-        let description = self.prose(body, "description");
+        let description = self.description(listed, body);
         Ok((!offers.is_empty()).then(|| Offered {
             required: body.flag("required"),
             description,
@@ -62,20 +63,15 @@ impl<'a> Lowering<'_, 'a> {
         }))
     }
 
-    /// A field is written in a style if the spec gives any part of one, else as its media type.
-    fn field_encoding(&mut self, node: Node<'a>, body_type: &str) -> Encoding {
-        let has_style =
-            ["style", "explode", "allowReserved"].iter().any(|key| node.get(key).is_some());
-        match node.text_at("contentType") {
-            Some(types) if !has_style || MediaKind::of(body_type) == MediaKind::Multipart => {
-                Encoding {
-                    media_type: types.split(',').next().map(|first| first.trim().to_owned()),
-                    ..Encoding::default()
-                }
-            }
-            _ if has_style => self.encoding(node, Place::BodyField),
-            _ => Encoding::default(),
+    /// A sequence of JSON values or of parts is an array, of which `itemSchema` has the items.
+    fn content_schema(&mut self, media: Node<'a>, media_type: &str) -> Result<Schema, Diagnostic> {
+        let takes_array = media_type.contains("json") || media_type.starts_with("multipart/");
+        if let Some(item) = media.get("itemSchema").filter(|_| takes_array) {
+            let mut sequence = Schema::of(Types::ARRAY);
+            sequence.items = Some(Box::new(self.required_schema(item)?));
+            return Ok(sequence);
         }
+        media.get("schema").map_or(Ok(Schema::default()), |schema| self.required_schema(schema))
     }
 
     /// Swagger 2.0's `in: body` and `in: formData`.
@@ -84,16 +80,10 @@ impl<'a> Lowering<'_, 'a> {
         operation: Node<'a>,
         declared: &[Declared<'a>],
     ) -> Result<Option<Offered>, Diagnostic> {
-        let owner = if operation.get("consumes").is_some() { operation } else { self.spec.root() };
-        let mut consumes = self.texts(owner, "consumes");
+        let mut consumes = self.inherited_texts(operation, "consumes");
         let (mut offered, mut offer) = (Offered::default(), Offer::default());
         if let Some(body) = declared.iter().rfind(|parameter| parameter.place == "body") {
-            offer.schema = body
-                .node
-                .get("schema")
-                .map(|schema| self.required_schema(schema))
-                .transpose()?
-                .unwrap_or_default();
+            offer.schema = self.content_schema(body.node, "")?;
             (offered.required, offered.description) =
                 (body.node.flag("required"), self.prose(body.node, "description"));
             consumes.extend(consumes.is_empty().then_some("*/*"));

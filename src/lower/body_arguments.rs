@@ -1,30 +1,24 @@
-//! Picks a body's default media type, and turns its schema into arguments.
+//! Turns a body's schema into arguments.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::body::{Offer, Offered};
-use super::keys;
+use super::{keys, offers};
 use crate::ir::{
     Additional, Argument, Body, Media, Operation, Place, Resolved, Schema, Schemas, Types, Xml,
 };
-use crate::media::{MediaKind, essence};
-
-const JSON: &str = "application/json";
-const JSON_PATCH: &str = "application/json-patch+json";
+use crate::media::MediaKind;
 
 /// Adds the body to an operation whose parameters are there.
 pub(super) fn add(operation: &mut Operation, offered: Offered, schemas: &Schemas) {
     let Offered { required, description, mut offers } = offered;
-    offers.iter_mut().for_each(|offer| make_concrete(offer, schemas));
-    offers.sort_by_cached_key(|offer| rank(offer, &operation.method, schemas));
-    let mut seen = foldhash::HashSet::default();
-    offers.retain(|offer| seen.insert(offer.media_type.clone()));
+    offers::settle(&mut offers, &operation.method, schemas);
     let default = &offers[0];
     let root = schemas.resolve(&default.schema);
     let mut body =
         Body { required, xml: xml_root(&offers, schemas).map(Box::new), ..Body::default() };
-    let fields = fields_of(&offers, schemas)
-        .filter(|fields| fields.iter().all(|field| is_free(&field.name, operation)));
+    let fields = fields_of(&offers, schemas).filter(|fields| are_free(fields, operation));
     let example =
         default.examples.iter().chain(root.examples).next().map(|example| decoded(example, root));
     match fields {
@@ -69,103 +63,21 @@ pub(super) fn add(operation: &mut Operation, offered: Offered, schemas: &Schemas
     operation.body = Some(body);
 }
 
-/// Replaces a wildcard with a media type that can be sent, and gives text and bytes their schema.
-fn make_concrete(offer: &mut Offer, schemas: &Schemas) {
-    let shape = schemas.resolve(&offer.schema);
-    let is_structured =
-        !shape.properties.is_empty() || !shape.any_of.is_empty() || shape.types.has(Types::ARRAY);
-    let written = essence(&offer.media_type);
-    if written.contains('*')
-        || !written.contains('/')
-        || !offer.media_type.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-    {
-        let concrete = match MediaKind::of(&written) {
-            MediaKind::Multipart => "multipart/form-data",
-            MediaKind::Form => "application/x-www-form-urlencoded",
-            MediaKind::Xml => "application/xml",
-            MediaKind::Text => "text/plain",
-            MediaKind::Json => JSON,
-            _ if shape.is_binary()
-                || ["image/", "audio/", "video/"].iter().any(|kind| written.starts_with(kind)) =>
-            {
-                "application/octet-stream"
-            }
-            _ => JSON,
-        };
-        offer.media_type = concrete.into();
-    }
-    let replacement = match MediaKind::of(&offer.media_type) {
-        MediaKind::Binary if !is_structured && !shape.is_binary() => Some(bytes()),
-        MediaKind::Text | MediaKind::Xml if !is_structured && shape.types.is_any() => {
-            Some(Schema::of(Types::STRING))
-        }
-        MediaKind::Json
-            if written == JSON_PATCH && shape.types == Types::OBJECT && !is_structured =>
-        {
-            Some(Schema::of(Types::ARRAY))
-        }
-        _ => None,
-    };
-    if let Some(mut schema) = replacement {
-        schema.description = shape.description.to_owned();
-        offer.schema = schema;
-    }
-}
-
-fn bytes() -> Schema {
-    let mut schema = Schema::of(Types::STRING);
-    schema.format = "binary".into();
-    schema
-}
-
-/// The media type that suits the schema comes first.
-fn rank(offer: &Offer, method: &str, schemas: &Schemas) -> u8 {
-    let shape = schemas.resolve(&offer.schema);
-    let is_file = |field: &Schema| {
-        let field = schemas.resolve(field);
-        field.is_binary()
-            || field
-                .items
-                .iter()
-                .map(AsRef::as_ref)
-                .chain(&field.any_of)
-                .any(|inner| schemas.resolve(inner).is_binary())
-    };
-    match (MediaKind::of(&offer.media_type), essence(&offer.media_type).as_str()) {
-        (MediaKind::Multipart, _) if shape.properties.values().any(is_file) => 0,
-        (MediaKind::Binary, _) if shape.is_binary() => 7,
-        (MediaKind::Json, _) if shape.is_binary() => 9,
-        (_, "application/merge-patch+json")
-            if method == "PATCH" && shape.types.admits(Types::OBJECT) =>
-        {
-            1
-        }
-        (_, JSON) => 2,
-        (_, JSON_PATCH) => 4,
-        (MediaKind::Json, _) => 3,
-        (MediaKind::Form, _) => 5,
-        (MediaKind::Multipart, _) => 6,
-        (MediaKind::Xml | MediaKind::Text, _) => 7,
-        (MediaKind::Binary, _) => 8,
-    }
-}
-
 /// One argument for each property, if the default body is a plain object.
 fn fields_of(offers: &[Offer], schemas: &Schemas) -> Option<Vec<Argument>> {
-    let root = schemas.resolve(&offers[0].schema);
-    let mut fields = plain_fields(root, schemas)?;
+    let mut fields = plain_fields(&offers[0], schemas)?;
     // What only another media type has can be given once `_content_type` picks that one.
     for other in offers.iter().filter(|offer| offer.schema != offers[0].schema) {
-        for field in plain_fields(schemas.resolve(&other.schema), schemas).into_iter().flatten() {
-            if fields.iter().all(|known| known.name != field.name) {
-                fields.push(Argument { required: false, ..field });
-            }
-        }
+        let mut more = plain_fields(other, schemas).unwrap_or_default();
+        let known: HashSet<_> = fields.iter().map(|field| &field.name).collect();
+        more.retain(|field| !known.contains(&field.name));
+        fields.extend(more.into_iter().map(|field| Argument { required: false, ..field }));
     }
     Some(fields)
 }
 
-fn plain_fields(root: Resolved<'_>, schemas: &Schemas) -> Option<Vec<Argument>> {
+fn plain_fields(offer: &Offer, schemas: &Schemas) -> Option<Vec<Argument>> {
+    let root = schemas.resolve(&offer.schema);
     let details = root.details();
     let is_open = match root.additional_properties {
         Additional::Any => root.properties.is_empty(),
@@ -181,7 +93,7 @@ fn plain_fields(root: Resolved<'_>, schemas: &Schemas) -> Option<Vec<Argument>> 
         return None;
     }
     let anything = Schema::default();
-    let required: foldhash::HashSet<&String> = root.required.iter().collect();
+    let required: HashSet<&String> = root.required.iter().collect();
     let undeclared = root
         .required
         .iter()
@@ -196,16 +108,42 @@ fn plain_fields(root: Resolved<'_>, schemas: &Schemas) -> Option<Vec<Argument>> 
         name: name.clone(),
         place: Place::BodyField,
         required: required.contains(name),
-        schema: schema.clone(),
+        schema: (offer.has_untyped_files.then(|| as_file(offer, name, schemas)).flatten())
+            .unwrap_or_else(|| schema.clone()),
         ..Argument::default()
     };
     Some(writable.map(field).collect())
 }
 
-/// Whether a property's name can be an argument's key as it is.
-fn is_free(name: &str, operation: &Operation) -> bool {
-    keys::is_usable(name)
-        && operation.arguments.iter().all(|parameter| keys::usable(&parameter.name) != name)
+/// A part of which neither its schema nor its encoding says more is a file, and so is each of a list.
+fn as_file(offer: &Offer, name: &str, schemas: &Schemas) -> Option<Schema> {
+    let part = schemas.resolve(schemas.resolve(&offer.schema).schema.properties.get(name)?);
+    let content = part.schema.items.as_deref().map_or(part, |items| schemas.resolve(items));
+    let is_blank = content.types.is_any()
+        && content.any_of.is_empty()
+        && content.format.is_empty()
+        && content.examples.is_empty()
+        && content.default.is_none();
+    let is_raw = offer.encodings.get(name).is_none_or(|encoding| {
+        let kind = encoding.media_type.as_deref().map(MediaKind::of);
+        encoding.style.is_none() && kind.is_none_or(|kind| kind == MediaKind::Binary)
+    });
+    (is_blank && is_raw).then(|| {
+        let mut file = offers::bytes();
+        if part.items.is_some() {
+            let each = std::mem::replace(&mut file, part.schema.clone());
+            file.items = Some(Box::new(each));
+        }
+        file.description = part.description.to_owned();
+        file
+    })
+}
+
+/// Whether the name of each property can be an argument's key as it is.
+fn are_free(fields: &[Argument], operation: &Operation) -> bool {
+    let taken: HashSet<_> =
+        operation.arguments.iter().map(|parameter| keys::usable(&parameter.name)).collect();
+    fields.iter().all(|field| keys::is_usable(&field.name) && !taken.contains(field.name.as_str()))
 }
 
 fn xml_root(offers: &[Offer], schemas: &Schemas) -> Option<Xml> {

@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::{Version, Wishes, prose};
-
 use crate::Diagnostic;
 use crate::ir::{Extensions, SchemaId};
 use crate::load::Node;
@@ -31,11 +30,19 @@ pub(super) struct Lowering<'c, 'a> {
     pub(super) warnings: Vec<Diagnostic>,
     /// The shared schemas that were referred to, each with the nodes that define it.
     pub(super) wanted: Vec<(SchemaId, Vec<Node<'a>>)>,
+    /// The schemas with a `$dynamicAnchor` in the parts of the shared schema that is being lowered.
+    pub(super) dynamic_anchors: Vec<Node<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn begin(&self) -> Lowering<'_, 'a> {
-        Lowering { context: self, spec: self.spec, warnings: Vec::new(), wanted: Vec::new() }
+        Lowering {
+            context: self,
+            spec: self.spec,
+            warnings: Vec::new(),
+            wanted: Vec::new(),
+            dynamic_anchors: Vec::new(),
+        }
     }
 }
 
@@ -108,9 +115,22 @@ impl<'a> Lowering<'_, 'a> {
         self.items(node, key).into_iter().filter_map(Node::text).collect()
     }
 
+    /// The texts of an operation's list in Swagger 2.0, or else of the whole spec's.
+    pub(super) fn inherited_texts(&mut self, operation: Node<'a>, key: &str) -> Vec<&'a str> {
+        self.texts(if operation.get(key).is_some() { operation } else { self.spec.root() }, key)
+    }
+
     /// The cleaned text under `key`.
     pub(super) fn prose(&mut self, node: Node<'a>, key: &str) -> String {
         self.field(node, key).and_then(Node::text).map(prose::clean).unwrap_or_default()
+    }
+
+    /// The description of what is `listed` at a place: one beside a `$ref` overrides its target's.
+    pub(super) fn description(&mut self, listed: Node<'a>, target: Node<'a>) -> String {
+        match self.prose(listed, "description") {
+            words if words.is_empty() && listed != target => self.prose(target, "description"),
+            words => words,
+        }
     }
 
     /// The `x-*` fields that a transformer reads.

@@ -3,7 +3,9 @@
 mod body;
 mod body_arguments;
 mod context;
+mod encoding;
 mod keys;
+mod offers;
 mod operation;
 mod parameters;
 pub(crate) mod prose;

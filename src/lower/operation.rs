@@ -84,7 +84,7 @@ impl<'a> Lowering<'_, 'a> {
             ));
         }
         let owners: Vec<_> = route.items.iter().copied().chain([node]).collect();
-        let own_server = owners.iter().rev().find_map(|owner| self.server(*owner));
+        let own_server = owners.iter().rev().find_map(|owner| self.own_server(*owner));
         let mut operation = Operation {
             operation_id: node
                 .text_at("operationId")

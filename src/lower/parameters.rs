@@ -195,13 +195,15 @@ impl<'a> Lowering<'_, 'a> {
             Some(schema) => self.required_schema(schema)?,
             None => Schema::of(if content.is_some() { Types::ANY } else { Types::STRING }),
         };
-        let words = [parameter.listed, node]
-            .into_iter()
-            .map(|owner| self.prose(owner, "description"))
-            .find(|words| !words.is_empty());
-        schema.description = words.unwrap_or(schema.description);
+        let words = self.description(parameter.listed, node);
+        if !words.is_empty() {
+            schema.description = words;
+        }
         schema.deprecated |= node.flag("deprecated");
-        schema.examples.splice(..0, self.examples(holder));
+        if content.is_some() {
+            schema.examples.splice(..0, self.examples(holder));
+        }
+        schema.examples.splice(..0, self.examples(node));
         schema.extensions.extend(self.extensions(node));
         Ok(Argument {
             key: String::new(),
@@ -211,50 +213,6 @@ impl<'a> Lowering<'_, 'a> {
             encoding,
             schema,
         })
-    }
-
-    /// A schema without which a request cannot be made, so a broken reference to it is a fault.
-    pub(super) fn required_schema(&mut self, node: Node<'a>) -> Result<Schema, Diagnostic> {
-        match self.spec.follow(node) {
-            Err(fault) if fault.code != "reference-cycle" => Err(fault),
-            _ => Ok(self.schema(node)),
-        }
-    }
-
-    /// How a parameter or a form field is written.
-    pub(super) fn encoding(&mut self, node: Node<'a>, place: Place) -> Encoding {
-        let usual =
-            if matches!(place, Place::Path | Place::Header) { Style::Simple } else { Style::Form };
-        let style = match node.text_at("style").or(node.text_at("collectionFormat")) {
-            None | Some("csv" | "multi") => usual,
-            Some("ssv") => Style::SpaceDelimited,
-            Some("tsv") => Style::TabDelimited,
-            Some("pipes") => Style::PipeDelimited,
-            Some(name) => serde_json::from_value(name.into()).unwrap_or_else(|_| {
-                self.repaired(
-                    node,
-                    "bad-parameter",
-                    format!("`{name}` is not a style; the usual one is taken"),
-                    "use one of OpenAPI's styles",
-                );
-                usual
-            }),
-        };
-        let explodes = match node.text_at("collectionFormat") {
-            Some(format) => format == "multi",
-            None => {
-                !self.is_swagger()
-                    && matches!(style, Style::Form | Style::Cookie | Style::DeepObject)
-            }
-        };
-        Encoding {
-            style: Some(style),
-            explode: node.get("explode").map_or(explodes, Node::is_true),
-            allow_reserved: node.flag("allowReserved"),
-            multi_segment: place == Place::Path
-                && (node.flag("x-multi-segment") || node.flag("x-ms-skip-url-encoding")),
-            media_type: None,
-        }
     }
 }
 

@@ -31,8 +31,8 @@ const BLOCK_TAGS: &[&str] = &[
     "ul",
 ];
 const INLINE_TAGS: &[&str] = &[
-    "a", "abbr", "b", "big", "center", "em", "font", "i", "img", "small", "span", "strong", "sub",
-    "sup", "tbody", "thead", "u",
+    "a", "abbr", "b", "big", "center", "em", "font", "i", "img", "kbd", "mark", "nobr", "samp",
+    "small", "span", "strong", "sub", "sup", "tbody", "tfoot", "thead", "u", "wbr",
 ];
 
 /// No description is shown past this length, and reading no further bounds the work.

@@ -16,15 +16,19 @@ impl<'a> Lowering<'_, 'a> {
             self.entries(operation, "responses").filter(|(status, _)| !status.starts_with("x-"));
         let has_success = listed.clone().any(|(status, _)| status.starts_with('2'));
         let mut responses = Vec::with_capacity(listed.clone().count());
-        let response = |(status, node): (&str, Node<'a>)| {
+        let response = |(status, listed): (&str, Node<'a>)| {
             let status = if status.eq_ignore_ascii_case("default") {
                 "default".into()
             } else {
                 status.to_ascii_uppercase()
             };
             let mut response = Response { status, ..Response::default() };
-            let Some(node) = self.tolerate(self.spec.follow(node)) else { return response };
-            let words = prose::one_line(text::first_sentence(&self.prose(node, "description")));
+            let Some(node) = self.tolerate(self.spec.follow(listed)) else { return response };
+            let mut words = self.description(listed, node);
+            if words.is_empty() {
+                words = self.prose(node, "summary");
+            }
+            let words = prose::one_line(text::first_sentence(&words));
             response.description = text::shorten(&words, MAX_DESCRIPTION).into_owned();
             if response.status.starts_with(['2', '3'])
                 || response.status == "default" && !has_success
@@ -38,20 +42,17 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn read_success(&mut self, response: &mut Response, node: Node<'a>, operation: Node<'a>) {
-        response.headers = self.entries(node, "headers").map(|(name, _)| name.to_owned()).collect();
+        let headers = self.entries(node, "headers").map(|(name, _)| name.to_owned());
+        response.headers =
+            headers.filter(|name| !name.eq_ignore_ascii_case("content-type")).collect();
         response.links = self
             .entries(node, "links")
             .filter_map(|(_, link)| link_of(self.spec.follow(link).ok()?))
             .collect();
         let mut media: Vec<(&str, Node<'a>)> = self.entries(node, "content").collect();
         if media.is_empty() && node.get("schema").is_some() {
-            let owner =
-                if operation.get("produces").is_some() { operation } else { self.spec.root() };
-            media = self
-                .texts(owner, "produces")
-                .into_iter()
-                .map(|media_type| (media_type, node))
-                .collect();
+            let produces = self.inherited_texts(operation, "produces");
+            media = produces.into_iter().map(|media_type| (media_type, node)).collect();
             media.extend(media.is_empty().then_some(("application/json", node)));
         }
         media.sort_by_key(|(media_type, _)| {

@@ -7,10 +7,12 @@ use crate::load::Node;
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn security_schemes(&mut self) -> Map<SecurityScheme> {
         let root = self.spec.root();
-        let (owner, key) = self
-            .field(root, "components")
-            .map_or((root, "securityDefinitions"), |owner| (owner, "securitySchemes"));
-        let listed = self.entries(owner, key);
+        let listed = match self.field(root, "components") {
+            Some(owner) if owner.get("securitySchemes").is_some() => {
+                self.entries(owner, "securitySchemes")
+            }
+            _ => self.entries(root, "securityDefinitions"),
+        };
         let scheme = |(name, node): (&str, Node<'a>)| {
             let node = self.tolerate(self.spec.follow(node))?;
             let scheme = scheme_of(node);
@@ -39,6 +41,8 @@ impl<'a> Lowering<'_, 'a> {
         for alternative in self.items(node, "security") {
             let mut requirement = Requirement::default();
             for (name, scopes) in alternative.entries() {
+                // From OpenAPI 3.2 on, a scheme may be named by a reference.
+                let name = name.strip_prefix("#/components/securitySchemes/").unwrap_or(name);
                 if schemes.contains_key(name) {
                     requirement.insert(
                         name.to_owned(),

@@ -21,7 +21,9 @@ const RESPONSE: &str = "summary description headers content links schema example
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn check_structure(&mut self, routes: &[Route<'a>]) {
         let root = self.spec.root();
-        self.expect_fields(root, if self.is_swagger() { SWAGGER_ROOT } else { ROOT }, &["info"]);
+        let needed: &[_] =
+            if self.context.version < Version::V3_1 { &["info", "paths"] } else { &["info"] };
+        self.expect_fields(root, if self.is_swagger() { SWAGGER_ROOT } else { ROOT }, needed);
         if let Some(info) = self.field(root, "info") {
             self.expect_fields(
                 info,
@@ -41,6 +43,7 @@ impl<'a> Lowering<'_, 'a> {
                 );
             }
             self.expect_fields(item, &path_item, &[]);
+            self.check_parameters(item);
         }
         let mut ids = HashSet::default();
         for operation in routes.iter().filter_map(|route| self.spec.follow(route.node).ok()) {
@@ -75,19 +78,7 @@ impl<'a> Lowering<'_, 'a> {
             OPERATION,
             if self.context.version < Version::V3_1 { &["responses"] } else { &[] },
         );
-        if !self.is_swagger() {
-            for parameter in self
-                .items(operation, "parameters")
-                .into_iter()
-                .filter_map(|listed| spec.follow(listed).ok())
-            {
-                self.expect_fields(
-                    parameter,
-                    PARAMETER,
-                    if parameter.get("content").is_some() { &["in"] } else { &["in", "schema"] },
-                );
-            }
-        }
+        self.check_parameters(operation);
         if let Some(body) = self.field(operation, "requestBody") {
             self.expect_fields(body, BODY, &["content"]);
         }
@@ -99,6 +90,19 @@ impl<'a> Lowering<'_, 'a> {
                 RESPONSE,
                 if self.context.version < Version::V3_2 { &["description"] } else { &[] },
             );
+        }
+    }
+
+    fn check_parameters(&mut self, owner: Node<'a>) {
+        if self.is_swagger() {
+            return;
+        }
+        let spec = self.spec;
+        let listed = self.items(owner, "parameters").into_iter();
+        for parameter in listed.filter_map(|listed| spec.follow(listed).ok()) {
+            let needed: &[_] =
+                if parameter.get("content").is_some() { &["in"] } else { &["in", "schema"] };
+            self.expect_fields(parameter, PARAMETER, needed);
         }
     }
 
@@ -129,9 +133,24 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-/// Whether a `$ref` is part of an example or of an extension, where it may be only data.
+/// Whether a `$ref` is part of a value or of an extension, where it may be only data.
 fn is_data(reference: Node<'_>) -> bool {
-    reference.ancestors().any(|node| {
-        matches!(node.key(), "example" | "value" | "default") || node.key().starts_with("x-")
+    const DATA: [&str; 6] = ["example", "value", "dataValue", "default", "enum", "const"];
+    /// The objects whose keys are names that authors choose, such as a property called `value`.
+    const TABLES: [&str; 8] = [
+        "properties",
+        "responses",
+        "headers",
+        "parameters",
+        "schemas",
+        "definitions",
+        "$defs",
+        "securitySchemes",
+    ];
+    reference.ancestors().zip(reference.ancestors().skip(1)).any(|(node, parent)| {
+        let key = node.key();
+        let holds_data =
+            DATA.contains(&key) || key.starts_with("x-") || key == "examples" && node.is_array();
+        holds_data && !TABLES.contains(&parent.key())
     })
 }

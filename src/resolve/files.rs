@@ -109,8 +109,8 @@ impl Spec {
     }
 }
 
-/// Whether a discriminator's mapping gives a reference, and not the name of a schema.
-pub(super) fn is_address(text: &str) -> bool {
+/// Whether a discriminator's mapping may lead to a file.
+fn is_address(text: &str) -> bool {
     text.contains(['/', '#'])
         || [".json", ".yaml", ".yml"].iter().any(|ending| text.ends_with(ending))
 }

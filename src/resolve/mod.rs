@@ -2,6 +2,7 @@
 
 mod files;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use foldhash::HashMap;
@@ -46,6 +47,13 @@ pub(crate) fn reference_in(node: Node<'_>) -> Option<Node<'_>> {
     node.get("$ref").filter(|reference| reference.as_str().is_some())
 }
 
+/// The address of a reference, and its decoded fragment.
+fn split(reference: Node<'_>) -> (&str, Cow<'_, str>) {
+    let text = reference.text().unwrap_or_default();
+    let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
+    (address, percent_decode_str(fragment).decode_utf8_lossy())
+}
+
 impl Spec {
     pub(crate) fn root(&self) -> Node<'_> {
         self.documents[0].root()
@@ -87,9 +95,8 @@ impl Spec {
 
     /// What a discriminator's mapping names, by a reference or by the name of a schema.
     pub(crate) fn mapped<'a>(&'a self, target: Node<'a>) -> Result<Node<'a>, Diagnostic> {
-        let name = target.text().filter(|text| !files::is_address(text));
-        name.and_then(|name| self.shared_schemas()?.get(name))
-            .map_or_else(|| self.target(target), Ok)
+        let named = target.text().and_then(|name| self.shared_schemas()?.get(name));
+        named.map_or_else(|| self.target(target), Ok)
     }
 
     /// The spec's table of named schemas.
@@ -102,14 +109,8 @@ impl Spec {
 
     /// What the text of one reference names.
     pub(crate) fn target<'a>(&'a self, reference: Node<'a>) -> Result<Node<'a>, Diagnostic> {
-        let text = reference.text().unwrap_or_default();
-        let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        let start = if address.is_empty() {
-            reference.document.root()
-        } else {
-            self.named_by(reference, address)?
-        };
+        let (address, fragment) = split(reference);
+        let start = self.named_by(reference, address)?;
         // Inside a schema with an `$id`, `#` is that schema, though many authors still mean the file.
         let mut around = reference.ancestors().take_while(|_| self.has_ids && address.is_empty());
         let resource = around.find(|schema| schema.get("$id").is_some_and(files::declares_id));
@@ -117,31 +118,34 @@ impl Spec {
             return Ok(found);
         }
         // A schema that was pasted into the spec still counts from its own root.
-        let is_own_definition = address.is_empty()
-            && ["/$defs/", "/definitions/"].iter().any(|table| fragment.starts_with(table));
         let pasted = || {
-            reference
-                .ancestors()
-                .filter(|_| is_own_definition)
-                .find_map(|outer| self.find(outer, &fragment).ok())
+            let is_own_definition = address.is_empty()
+                && ["/$defs/", "/definitions/"].iter().any(|table| fragment.starts_with(table));
+            let mut around = reference.ancestors().take_while(|_| is_own_definition);
+            around.find_map(|outer| self.find(outer, &fragment).ok())
         };
-        self.find(start, &fragment).or_else(|miss| pasted().ok_or(miss)).map_err(
-            |(reached, step)| {
-                let alike = reached
-                    .entries()
-                    .map(|(name, _)| name)
-                    .filter(|name| name.len().abs_diff(step.len()) <= 3);
-                let names = alike.take(MAX_COMPARISONS / self.references.max(1));
-                let help = text::nearest(&step, names).map_or_else(
-                    || format!("define `{step}`, or mend the reference"),
-                    |name| format!("did you mean `{name}`?"),
-                );
-                reference.warning("broken-reference", format!("`{text}` refers to nothing"), help)
-            },
-        )
+        (self.find(start, &fragment)).or_else(|(reached, step)| {
+            pasted().ok_or_else(|| self.broken(reference, reached, &step))
+        })
     }
 
+    /// The fault of a reference whose pointer came as far as `reached`, which lacks `step`.
+    fn broken(&self, reference: Node<'_>, reached: Node<'_>, step: &str) -> Diagnostic {
+        let names = reached.entries().map(|(name, _)| name);
+        let alike = names.filter(|name| name.len().abs_diff(step.len()) <= 3);
+        let help = match text::nearest(step, alike.take(MAX_COMPARISONS / self.references.max(1))) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => format!("define `{step}`, or mend the reference"),
+        };
+        let message = format!("`{}` refers to nothing", reference.text().unwrap_or_default());
+        reference.warning("broken-reference", message, help)
+    }
+
+    /// The file or the schema that the part of a reference before its `#` names.
     fn named_by<'a>(&'a self, reference: Node<'a>, address: &str) -> Result<Node<'a>, Diagnostic> {
+        if address.is_empty() {
+            return Ok(reference.document.root());
+        }
         let mut missing = None;
         for url in files::candidates(reference, address, self.has_ids) {
             match self.named.get(&url) {
@@ -188,15 +192,9 @@ impl Spec {
 
     /// The target of a reference that a pointer passes through. It passes through no further one.
     fn plain_target<'a>(&'a self, reference: Node<'a>) -> Option<Node<'a>> {
-        let text = reference.text()?;
-        let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let start = if address.is_empty() {
-            reference.document.root()
-        } else {
-            self.named_by(reference, address).ok()?
-        };
-        pointer::steps(&percent_decode_str(fragment).decode_utf8_lossy())
-            .try_fold(start, |node, step| node.step(&step))
+        let (address, fragment) = split(reference);
+        let start = self.named_by(reference, address).ok()?;
+        pointer::steps(&fragment).try_fold(start, |node, step| node.step(&step))
     }
 
     fn node(&self, place: Place) -> Node<'_> {

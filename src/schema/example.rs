@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::scalars::{BYTES, number, text};
-use super::{Direction, validate, validate_arguments};
-use crate::ir::{Additional, Argument, Operation, Place, Resolved, Schema, Schemas, Types};
+use super::{Direction, validate};
+use crate::ir::{Additional, Resolved, Schema, Schemas, Types};
 
 const MAX_DEPTH: usize = 20;
 /// A reply shows its optional properties too, down to this depth.
@@ -25,89 +25,24 @@ pub(crate) fn example(
     Maker { schemas, direction, remaining: MAX_VALUES }.make(schema, name, 0, 0)
 }
 
-/// Arguments that the tool accepts, starting from the spec's example of the body.
-pub(crate) fn example_arguments(
+/// Values for a request. Each passes over one more of the spec's own, which may not be fit to send.
+pub(super) fn candidates(
     schemas: &Schemas,
-    operation: &Operation,
-) -> Option<Map<String, Value>> {
-    let empty = Map::new();
-    [operation.example.as_ref().unwrap_or(&empty), &empty].into_iter().enumerate().find_map(
-        |(attempt, written)| {
-            let is_written = |argument: &Argument| written.contains_key(&argument.key);
-            let telling = telling_field(operation).filter(|_| attempt == 0 && written.is_empty());
-            let with_body = operation.body.as_ref().map_or(&[][..], |body| &body.required_fields);
-            let wanted = operation.arguments.iter().filter(|argument| {
-                argument.required
-                    || is_written(argument)
-                    || with_body.contains(&argument.key)
-                    || telling == Some(&argument.key)
-            });
-            let value = |argument: &Argument| {
-                Some((
-                    argument.key.clone(),
-                    argument_value(schemas, argument, written.get(&argument.key))?,
-                ))
-            };
-            let arguments = wanted.filter_map(value).collect();
-            validate_arguments(schemas, operation, &arguments).is_empty().then_some(arguments)
-        },
-    )
+    schema: &Schema,
+    name: &str,
+) -> impl Iterator<Item = Value> {
+    (0..4).map(move |variant| {
+        Maker { schemas, direction: Direction::Request, remaining: MAX_VALUES }
+            .make(schema, name, 0, variant)
+    })
 }
 
-/// For a body that requires nothing, the argument that shows best what it is for.
-fn telling_field(operation: &Operation) -> Option<&String> {
-    let fields = || operation.arguments.iter().filter(|argument| argument.place.is_body());
-    let whole = fields().find(|argument| argument.place == Place::Body);
-    let named = || {
-        ["name", "title", "email", "description"]
-            .iter()
-            .find_map(|name| fields().find(|argument| argument.key == *name))
-    };
-    whole
-        .or_else(named)
-        .filter(|_| fields().all(|argument| !argument.required))
-        .map(|argument| &argument.key)
-}
-
-fn argument_value(
+pub(super) fn is_valid(
     schemas: &Schemas,
-    argument: &Argument,
-    written: Option<&Value>,
-) -> Option<Value> {
-    let is_valid = |value: &Value| is_valid(schemas, &argument.schema, value, Direction::Request);
-    // Each variant passes over one more of the spec's values, which may not be fit to send.
-    let made = (0..4).map(|variant| {
-        Maker { schemas, direction: Direction::Request, remaining: MAX_VALUES }.make(
-            &argument.schema,
-            &argument.key,
-            0,
-            variant,
-        )
-    });
-    let mut valid = written.cloned().filter(is_valid).into_iter().chain(made.take_while(is_valid));
-    valid.find(|value| is_sendable(value, argument.place))
-}
-
-fn is_sendable(value: &Value, place: Place) -> bool {
-    match (value, place) {
-        (_, Place::Body | Place::BodyField) => true,
-        (Value::Null, _) => false,
-        (Value::String(text), Place::Path) => {
-            !text.contains(['{', '}'])
-                && text.split('/').all(|step| !matches!(step, "" | "." | ".."))
-        }
-        (Value::String(text), Place::Header | Place::Cookie) => {
-            text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-        }
-        (Value::Array(items), _) => {
-            !items.is_empty() && items.iter().all(|item| is_sendable(item, place))
-        }
-        (Value::Object(members), Place::Path) => !members.is_empty(),
-        _ => true,
-    }
-}
-
-fn is_valid(schemas: &Schemas, schema: &Schema, value: &Value, direction: Direction) -> bool {
+    schema: &Schema,
+    value: &Value,
+    direction: Direction,
+) -> bool {
     !has_unencoded_bytes(schemas, schema, value)
         && validate(schemas, schema, value, direction).is_empty()
 }

@@ -21,7 +21,12 @@ pub(super) fn matches(pattern: &str, text: &str) -> bool {
             }
             compiled.insert(pattern.to_owned(), Regex::new(pattern).ok());
         }
-        compiled[pattern].as_ref().is_none_or(|regex| regex.is_match(text))
+        // To ECMAScript, `\s` is the spaces of every script, and to this engine only ASCII's.
+        let is_other_space = |c: char| !c.is_ascii() && c.is_whitespace() || c == '\u{feff}';
+        compiled[pattern].as_ref().is_none_or(|regex| {
+            regex.is_match(text)
+                || pattern.contains(r"\s") && regex.is_match(&text.replace(is_other_space, " "))
+        })
     })
 }
 

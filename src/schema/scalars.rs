@@ -16,7 +16,7 @@ pub(super) fn text(schema: &Schema, name: &str, variant: usize) -> String {
     let plain = match (by_format(&schema.format), by_name(name)) {
         (Some(formatted), _) => formatted.to_owned(),
         (None, named) => {
-            format!("{:x<least$}", format!("{}{suffix}", named)).chars().take(most).collect()
+            format!("{:x<least$}", format!("{named}{suffix}")).chars().take(most).collect()
         }
     };
     let Some(pattern) =
@@ -48,7 +48,7 @@ fn by_format(format: &str) -> Option<&'static str> {
 
 fn by_name(name: &str) -> &'static str {
     let name = crate::text::snake_case(name);
-    match name.rsplit('_').next().unwrap_or_default() {
+    match name.rsplit('_').next().unwrap_or_default().trim_end_matches(char::is_numeric) {
         "email" => "user@example.com",
         "url" | "uri" => "https://example.com",
         "domain" | "hostname" => "example.com",

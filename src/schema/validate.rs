@@ -8,7 +8,7 @@ use serde_json::{Map, Number, Value};
 
 use super::violation::{Found, Violation, not_allowed, shown, unknown};
 use super::{Direction, pattern};
-use crate::ir::{Additional, Operation, Resolved, Schema, Schemas, Types};
+use crate::ir::{Additional, Resolved, Schema, Schemas, Types};
 use crate::text;
 
 /// Schemas that wait on each other past this depth are a cycle, or too deep to matter.
@@ -25,55 +25,12 @@ pub(crate) fn validate(
         .check(schema, value, false)
 }
 
-/// Checks a tool's arguments, less the keys that steer the call, such as `_select`.
-pub(crate) fn validate_arguments(
-    schemas: &Schemas,
-    operation: &Operation,
-    given: &Map<String, Value>,
-) -> Vec<Violation> {
-    let mut found = Found::default();
-    let by_key: HashMap<&String, _> =
-        operation.arguments.iter().map(|each| (&each.key, each)).collect();
-    for (key, value) in given {
-        match by_key.get(key) {
-            Some(argument) => {
-                found.within(key, validate(schemas, &argument.schema, value, Direction::Request))
-            }
-            None => found.add(unknown(
-                "argument",
-                key,
-                operation.arguments.iter().map(|argument| argument.key.as_str()),
-            )),
-        }
-    }
-    let has_body = operation
-        .arguments
-        .iter()
-        .any(|argument| argument.place.is_body() && given.contains_key(&argument.key));
-    let with_body =
-        operation.body.iter().filter(|_| has_body).flat_map(|body| &body.required_fields);
-    let required = operation
-        .arguments
-        .iter()
-        .filter(|argument| argument.required)
-        .map(|argument| &argument.key);
-    for key in required.chain(with_body).filter(|key| !given.contains_key(*key)) {
-        let types = by_key
-            .get(key)
-            .map(|argument| schemas.resolve(&argument.schema).types)
-            .unwrap_or_default();
-        found.add(format!("the required argument `{key}` ({types}) is missing"));
-    }
-    found.exclusive(&operation.exclusive, given);
-    found.0
-}
-
 struct Checker<'a> {
     schemas: &'a Schemas,
     direction: Direction,
     depth: usize,
-    /// By union and value. Unions of unions would otherwise take exponential time.
-    verdicts: HashMap<(*const Schema, *const Value), Vec<Violation>>,
+    /// By union, value and openness. Unions of unions would otherwise take exponential time.
+    verdicts: HashMap<(*const Schema, *const Value, bool), Vec<Violation>>,
 }
 
 impl Checker<'_> {
@@ -188,16 +145,10 @@ impl Checker<'_> {
         let details = schema.details();
         let is_open = is_open || !schema.properties.is_empty();
         if !schema.any_of.is_empty() {
-            let key = (std::ptr::from_ref(schema.schema), std::ptr::from_ref(value));
+            let key = (std::ptr::from_ref(schema.schema), std::ptr::from_ref(value), is_open);
             if !self.verdicts.contains_key(&key) {
                 // A union that holds itself gains nothing from that branch.
-                self.verdicts.insert(
-                    key,
-                    vec![Violation {
-                        pointer: String::new(),
-                        message: "matches none of its forms".into(),
-                    }],
-                );
+                self.verdicts.insert(key, Violation::whole("matches none of its forms".into()));
                 let verdict = self.check_union(&schema, value, is_open);
                 self.verdicts.insert(key, verdict);
             }
@@ -249,8 +200,19 @@ impl Checker<'_> {
                 nearest = Some(faults);
             }
         }
-        let message = format!("expected {offered}, found {}", shown(value));
-        nearest.unwrap_or_else(|| vec![Violation { pointer: String::new(), message }])
+        match (self.listed_values(schema), nearest) {
+            (Some(values), _) => Violation::whole(not_allowed(value, &values)),
+            (None, Some(nearest)) => nearest,
+            (None, None) => Violation::whole(format!("expected {offered}, found {}", shown(value))),
+        }
+    }
+
+    /// The values of a union whose branches are all enums.
+    fn listed_values(&self, union: &Schema) -> Option<Vec<Value>> {
+        let branches = union.any_of.iter().map(|branch| self.schemas.resolve(branch).schema);
+        let branches = branches.filter(|branch| branch.types != Types::NULL);
+        (branches.clone().all(|branch| !branch.values.is_empty()))
+            .then(|| branches.flat_map(|branch| branch.values.iter().cloned()).collect())
     }
 }
 

@@ -17,6 +17,13 @@ pub(crate) struct Violation {
     pub(crate) message: String,
 }
 
+impl Violation {
+    /// The one fault of a value as a whole.
+    pub(super) fn whole(message: String) -> Vec<Self> {
+        vec![Self { pointer: String::new(), message }]
+    }
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.pointer.strip_prefix('/') {
@@ -32,7 +39,7 @@ pub(super) struct Found(pub(super) Vec<Violation>);
 
 impl Found {
     pub(super) fn add(&mut self, message: String) {
-        self.extend(vec![Violation { pointer: String::new(), message }]);
+        self.extend(Violation::whole(message));
     }
 
     pub(super) fn extend(&mut self, more: Vec<Violation>) {

@@ -17,6 +17,7 @@ mod search;
 mod server;
 mod shaping;
 mod skills;
+mod standards;
 mod support;
 #[cfg(unix)]
 mod upstream;

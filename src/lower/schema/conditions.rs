@@ -3,7 +3,7 @@
 //! Lowering only ever loosens a schema, and under `not` or `if` that would refuse good values.
 //! So these are kept only where their test is simple enough to come through exactly.
 
-use crate::ir::{Condition, Schema};
+use crate::ir::{Condition, Schema, Types};
 use crate::load::Node;
 use crate::lower::context::Lowering;
 
@@ -39,11 +39,10 @@ impl<'a> Lowering<'_, 'a> {
                         } else {
                             self.merged(&[needs], depth + 1)
                         };
-                        schema.details_mut().conditions.push(Condition {
-                            when: requiring([name]),
-                            then,
-                            ..Condition::default()
-                        });
+                        let mut when = requiring([name]);
+                        when.types = Types::OBJECT;
+                        let condition = Condition { when, then, ..Condition::default() };
+                        schema.details_mut().conditions.push(condition);
                     }
                 }
                 _ => {}
@@ -62,7 +61,7 @@ fn is_exact(test: Node<'_>) -> bool {
     test.len() > 0
         && test.is_object()
         && test.entries().all(|(key, value)| match key {
-            "type" => value.as_str().and_then(crate::ir::Types::named).is_some(),
+            "type" => value.as_str().and_then(Types::named).is_some(),
             "enum" | "required" => value.is_array() && value.len() > 0,
             "const" => true,
             "properties" => value.entries().all(|(_, property)| is_exact(property)),

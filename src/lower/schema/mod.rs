@@ -13,6 +13,7 @@ use self::parts::{Part, Parts};
 pub(crate) use self::pattern::portable as portable_pattern;
 use super::context::{Lowering, value_of};
 use super::prose;
+use crate::Diagnostic;
 use crate::ir::{Additional, Map, Schema, SchemaId, Types, Xml};
 use crate::load::Node;
 use crate::resolve::reference_in;
@@ -28,12 +29,21 @@ struct Inner<'a> {
     properties: IndexMap<&'a str, Vec<Node<'a>>, foldhash::fast::RandomState>,
     items: Vec<Node<'a>>,
     values: Vec<Node<'a>>,
+    unevaluated: Vec<Node<'a>>,
 }
 
 impl<'a> Lowering<'_, 'a> {
     /// The schema at one place, such as a parameter or a body.
     pub(super) fn schema(&mut self, node: Node<'a>) -> Schema {
         self.merged(&[node], 1)
+    }
+
+    /// A schema without which a request cannot be made, so a broken reference to it is a fault.
+    pub(super) fn required_schema(&mut self, node: Node<'a>) -> Result<Schema, Diagnostic> {
+        match self.spec.follow(node) {
+            Err(fault) if fault.code != "reference-cycle" => Err(fault),
+            _ => Ok(self.schema(node)),
+        }
     }
 
     /// The definition of a shared schema.
@@ -52,6 +62,7 @@ impl<'a> Lowering<'_, 'a> {
             _ if depth > 0 => self.annotated_reference(nodes, &parts),
             _ => {
                 let all = self.gather(nodes, true);
+                self.dynamic_anchors = all.dynamic_anchors();
                 self.fold(&all, depth)
             }
         }
@@ -100,6 +111,11 @@ impl<'a> Lowering<'_, 'a> {
             self.read_structure(&mut schema, &mut inner, part.node, depth);
             self.read_limits(&mut schema, part.node);
             self.read_conditions(&mut schema, part.node, depth);
+        }
+        if let [values] = inner.unevaluated[..]
+            && parts.list_every_property()
+        {
+            read_unlisted(&mut schema, &mut inner, values);
         }
         self.lower_inner(&mut schema, inner, depth);
         self.read_unions(&mut schema, parts, depth);
@@ -163,19 +179,19 @@ impl<'a> Lowering<'_, 'a> {
                 "required" if is_name(value) => {
                     schema.required.extend(self.texts(node, key).into_iter().map(str::to_owned));
                 }
-                "additionalProperties" if value.as_bool() == Some(false) => {
-                    schema.additional_properties = Additional::Forbidden
-                }
-                "additionalProperties" if value.len() > 0 => inner.values.push(value),
+                "additionalProperties" => read_unlisted(schema, inner, value),
+                "unevaluatedProperties" => inner.unevaluated.push(value),
+                // Without `additionalItems`, a list of one schema is a slip for that schema.
                 "items" | "prefixItems"
-                    if value.is_array() && (key != "items" || value.len() > 1) =>
+                    if value.is_array()
+                        && (key != "items"
+                            || value.len() > 1
+                            || node.get("additionalItems").is_some()) =>
                 {
                     schema.details_mut().prefix_items =
                         value.items().map(|item| self.merged(&[item], depth + 1)).collect();
-                    if ["items", "additionalItems"]
-                        .iter()
-                        .any(|rest| node.get(rest).and_then(Node::as_bool) == Some(false))
-                    {
+                    let rest = node.get(if key == "items" { "additionalItems" } else { "items" });
+                    if rest.is_some_and(admits_nothing) {
                         schema.limits_mut().max_items = u32::try_from(value.len()).ok();
                     }
                 }
@@ -202,7 +218,7 @@ impl<'a> Lowering<'_, 'a> {
             foldhash::fast::RandomState::default(),
         );
         for (name, nodes) in inner.properties {
-            if nodes.iter().any(|node| node.as_bool() == Some(false)) {
+            if nodes.iter().any(|node| admits_nothing(*node)) {
                 let mut forbidden = Schema::default();
                 forbidden.details_mut().not = Some(Box::default());
                 schema.properties.insert(name.to_owned(), forbidden);
@@ -239,6 +255,22 @@ impl<'a> Lowering<'_, 'a> {
         });
         schema.required = possible.cloned().collect();
     }
+}
+
+/// Takes the schema of the properties that an object does not list.
+fn read_unlisted<'a>(schema: &mut Schema, inner: &mut Inner<'a>, values: Node<'a>) {
+    if admits_nothing(values) {
+        schema.additional_properties = Additional::Forbidden;
+    } else if values.len() > 0 {
+        inner.values.push(values);
+    }
+}
+
+/// Whether a schema is `false`, or `{not: {}}`, which is how OpenAPI 3.0 has to say that.
+fn admits_nothing(schema: Node<'_>) -> bool {
+    let admits_all = |not: Node<'_>| not.is_true() || not.is_object() && not.len() == 0;
+    schema.as_bool() == Some(false)
+        || schema.len() == 1 && schema.get("not").is_some_and(admits_all)
 }
 
 /// Whether a `required` that is no list gives a property's name, and not a flag in quotes.

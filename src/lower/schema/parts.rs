@@ -27,6 +27,36 @@ pub(super) struct Part<'a> {
     pub(super) has_shape: bool,
 }
 
+impl<'a> Parts<'a> {
+    /// Whether only `properties` names any, so that "unevaluated" ones are the unlisted ones.
+    pub(super) fn list_every_property(&self) -> bool {
+        const OTHERS: [&str; 9] = [
+            "additionalProperties",
+            "patternProperties",
+            "anyOf",
+            "oneOf",
+            "if",
+            "dependentSchemas",
+            "discriminator",
+            "$dynamicRef",
+            "$recursiveRef",
+        ];
+        let mut keys = self.objects.iter().flat_map(|part| part.node.entries());
+        !keys.any(|(key, _)| OTHERS.contains(&key))
+    }
+
+    /// What the parts put in the place of a `$dynamicRef`, the outermost first.
+    pub(super) fn dynamic_anchors(&self) -> Vec<Node<'a>> {
+        self.objects.iter().rev().flat_map(|part| dynamic_anchors_in(part.node)).collect()
+    }
+}
+
+fn dynamic_anchors_in(schema: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let definitions = schema.get("$defs").into_iter().flat_map(Node::entries);
+    let all = definitions.map(|(_, definition)| definition).chain([schema]);
+    all.filter(|schema| schema.get("$dynamicAnchor").is_some())
+}
+
 enum Step<'a> {
     Enter(Node<'a>, bool),
     Keep(Part<'a>),
@@ -79,13 +109,16 @@ impl<'a> Lowering<'_, 'a> {
         let (mut base, mut members) = (None, Vec::new());
         for (key, value) in node.entries() {
             match key {
-                "$ref" | "$dynamicRef" if value.as_str().is_some() => base = self.referenced(value),
+                "$ref" if value.as_str().is_some() => base = self.referenced(value),
+                "$dynamicRef" if value.as_str().is_some() => base = self.dynamic_target(value),
                 "$recursiveRef" => {
                     base = node.ancestors().find(|outer| outer.flag("$recursiveAnchor"))
                 }
                 "nullable" | "x-nullable" => *nullable |= value.is_true(),
                 _ if only_annotates => {}
                 "type" => *nullable |= value.items().any(names_null),
+                // A generic schema with its placeholders filled is a new one.
+                "$defs" => part.has_shape |= dynamic_anchors_in(node).next().is_some(),
                 "allOf" => members.extend(self.items(node, key)),
                 "anyOf" | "oneOf" => {
                     let (branches, has_null) = self.branches(node, key);
@@ -100,13 +133,22 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The target of a reference, past those that are nothing but another reference.
-    pub(super) fn referenced(&mut self, reference: Node<'a>) -> Option<Node<'a>> {
+    fn referenced(&mut self, reference: Node<'a>) -> Option<Node<'a>> {
         let mut target = self.tolerate(self.spec.target(reference))?;
         self.tolerate(self.spec.follow(target))?;
         while let Some(next) = reference_in(target).filter(|_| target.len() == 1) {
             target = self.spec.target(next).ok()?;
         }
         Some(target)
+    }
+
+    /// What the schemas that are being merged give for a placeholder, or else the placeholder.
+    fn dynamic_target(&mut self, reference: Node<'a>) -> Option<Node<'a>> {
+        let placeholder = self.referenced(reference)?;
+        let name = reference.text()?.rsplit('#').next();
+        let has_name = |schema: &Node<'a>| schema.text_at("$dynamicAnchor") == name;
+        let given = self.dynamic_anchors.iter().copied().find(has_name);
+        Some(given.filter(|_| has_name(&placeholder)).unwrap_or(placeholder))
     }
 
     /// The branches of a union other than those that stand for `null`, and whether there is one.
@@ -143,8 +185,17 @@ fn gives_shape(key: &str, value: Node<'_>) -> bool {
         "properties" | "patternProperties" => value.len() > 0,
         "required" => value.len() > 0 || super::is_name(value),
         "additionalProperties" => value.len() > 0 || value.as_bool() == Some(false),
-        "items" | "prefixItems" | "enum" | "const" | "not" | "if" | "pattern" | "multipleOf"
-        | "uniqueItems" | "discriminator" => true,
+        "items"
+        | "prefixItems"
+        | "enum"
+        | "const"
+        | "not"
+        | "if"
+        | "pattern"
+        | "multipleOf"
+        | "uniqueItems"
+        | "discriminator"
+        | "unevaluatedProperties" => true,
         _ => ["min", "max", "exclusiveM", "dependen"].iter().any(|start| key.starts_with(start)),
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::parts::Parts;
-use crate::ir::{Additional, Schema, Types};
+use crate::ir::{Additional, Limits, Schema, Types};
 use crate::load::Node;
 use crate::lower::context::{Lowering, value_of};
 use crate::media::MediaKind;
@@ -25,13 +25,10 @@ impl<'a> Lowering<'_, 'a> {
                         .find(|t| !t.is_any())
                         .unwrap_or_default();
                 }
-                ("format", Some("file")) => schema.format = "binary".into(),
-                ("format", Some(format)) => schema.format = format.into(),
-                ("contentEncoding", Some("base64")) => schema.format = "byte".into(),
-                ("contentMediaType", Some(media))
-                    if schema.format.is_empty() && MediaKind::of(media) == MediaKind::Binary =>
-                {
-                    schema.format = "binary".into();
+                ("format" | "contentEncoding" | "contentMediaType", Some(_)) => {
+                    if let Some(format) = format_of(node) {
+                        schema.format = format.into();
+                    }
                 }
                 _ => {}
             }
@@ -77,6 +74,11 @@ impl<'a> Lowering<'_, 'a> {
         }
         if schema.is_binary() && !schema.types.has(Types::STRING) {
             schema.format.clear();
+        }
+        // These are about the bytes, and an argument is their base64.
+        if schema.is_binary() && *schema.limits() != Limits::default() {
+            let limits = schema.limits_mut();
+            (limits.max_length, limits.pattern) = (None, None);
         }
         if let Some(default) = schema.default.take() {
             let nodes = parts.objects.iter().rev().filter_map(|part| part.node.get("default"));
@@ -161,6 +163,18 @@ impl<'a> Lowering<'_, 'a> {
             );
         }
         fits.then_some(value)
+    }
+}
+
+/// `binary` for raw bytes, however a version says so. Bytes that have an encoding are text.
+fn format_of(node: Node<'_>) -> Option<&str> {
+    match (node.text_at("contentEncoding"), node.text_at("format")) {
+        (Some("base64"), _) => Some("byte"),
+        (Some("binary"), _) | (None, Some("file")) => Some("binary"),
+        (Some(encoding), None | Some("binary")) => Some(encoding),
+        (_, Some(format)) => Some(format),
+        (None, None) => (MediaKind::of(node.text_at("contentMediaType")?) == MediaKind::Binary)
+            .then_some("binary"),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `oneOf`, `anyOf` and discriminators.
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::parts::Parts;
 use crate::ir::{Additional, Discriminator, Map, Schema, Types};
@@ -50,8 +51,14 @@ impl<'a> Lowering<'_, 'a> {
         discriminator: Option<Node<'a>>,
         depth: usize,
     ) {
-        let branches: Vec<Schema> =
+        let mut branches: Vec<Schema> =
             nodes.iter().map(|branch| self.merged(&[*branch], depth + 1)).collect();
+        // In an enum whose values are branches, a title says what a value means.
+        for branch in &mut branches {
+            if branch.values.len() == 1 && branch.description.is_empty() {
+                branch.description.clone_from(&branch.title);
+            }
+        }
         if let Some(group) = exclusive_group(&branches).filter(|_| is_one_of) {
             schema.details_mut().exclusive.push(group);
         }
@@ -69,20 +76,17 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Makes a discriminated base a union of its subtypes and, last, of any other object.
+    /// Makes a discriminated base a union of all that inherit from it and, last, of any other object.
     fn add_subtypes(&mut self, schema: &mut Schema, base: Node<'a>, discriminator: Node<'a>) {
-        let mut subtypes: Vec<_> =
-            self.mapping(discriminator).into_iter().map(|(_, target)| target).collect();
-        subtypes.extend(
-            self.context
-                .subtypes
-                .get_or_init(|| self.index_subtypes())
-                .get(&base)
-                .into_iter()
-                .flatten(),
-        );
-        let mut seen = foldhash::HashSet::from_iter([base]);
-        subtypes.retain(|subtype| seen.insert(*subtype));
+        let mapped = self.mapping(discriminator).into_iter().map(|(_, target)| target);
+        let mut family: IndexSet<_> = [base].into_iter().chain(mapped).collect();
+        let children = self.context.subtypes.get_or_init(|| self.index_subtypes());
+        let mut next = 0;
+        while let Some(parent) = family.get_index(next).copied() {
+            family.extend(children.get(&parent).into_iter().flatten());
+            next += 1;
+        }
+        let subtypes: Vec<_> = family.into_iter().skip(1).collect();
         schema.details_mut().discriminator = self.discriminator(discriminator, &subtypes);
         schema.any_of = subtypes.iter().map(|subtype| self.reference_to(&[*subtype])).collect();
         schema.any_of.extend((!subtypes.is_empty()).then(|| Schema::of(Types::OBJECT)));

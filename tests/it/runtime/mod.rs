@@ -40,7 +40,7 @@ async fn call(builder: Builder, given: Value) -> ToolResult {
 }
 
 /// The request that a call would send, less its origin, or the reason why it is refused.
-fn preview(spec: &str, given: Value) -> String {
+pub(crate) fn preview(spec: &str, given: Value) -> String {
     const NOWHERE: &str = "http://127.0.0.1:1";
     let runtime = Runtime::builder(compile(spec)).base_url(NOWHERE).build().unwrap();
     match runtime.preview(Call::new("demo_op", arguments(given))) {
