@@ -100,6 +100,19 @@ pub(crate) fn names_a_secret(name: &str) -> bool {
     WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
 }
 
+/// Whether Windows keeps a file's stem, in lower case, for a device.
+pub(crate) fn is_device_name(stem: &str) -> bool {
+    matches!(
+        stem.as_bytes(),
+        b"aux"
+            | b"con"
+            | b"nul"
+            | b"prn"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    )
+}
+
 pub(crate) const HASH_LENGTH: usize = 6;
 
 /// A few hex digits that stand for a text. They are part of tools' names, so this never changes.

@@ -67,8 +67,8 @@ fn definition(tool: Tool<'_>, findings: &mut Findings) {
         }
     };
     let expected = json!(Definition::new(tool.0, tool.1));
-    let members = expected.as_object().into_iter().flatten();
-    if let Some((key, _)) = members.into_iter().find(|(key, value)| found.get(key) != Some(value)) {
+    let mut members = expected.as_object().into_iter().flatten();
+    if let Some((key, _)) = members.find(|(key, value)| found.get(key) != Some(value)) {
         findings.error(
             "edited-tool",
             path,
@@ -128,7 +128,7 @@ fn example(
     findings: &mut Findings,
 ) {
     if let Some(fault) = schema::validate_arguments(&service.schemas, tool, arguments).first() {
-        let message = format!("the tool refuses its example: {} {}", fault.pointer, fault.message);
+        let message = format!("the tool refuses its example: {fault}");
         findings.error("bad-example", path, message, REGENERATE);
     }
 }

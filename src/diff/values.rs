@@ -11,7 +11,7 @@ const LISTED: usize = 8;
 /// The types that pass, less `null`. They follow from the values where none is named.
 pub(super) fn types(schema: &Schema) -> Types {
     let named = match schema.types {
-        Types::ANY => schema.values.iter().fold(Types::ANY, |all, value| all | Types::of(value)),
+        Types::ANY => Types::of_all(&schema.values),
         named => named,
     };
     named.without(Types::NULL)

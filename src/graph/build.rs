@@ -76,9 +76,21 @@ impl Part {
         let all = || (0..api.resources.len()).into_par_iter();
         let mut resources: Vec<_> = all().map(|index| resource(&api, index, &finders)).collect();
         tell_ids_apart(&mut resources);
-        let edges = all().flat_map_iter(|from| edges(&api, from, &uses)).collect();
+        let edges: Vec<_> = all().flat_map_iter(|from| edges(&api, from, &uses)).collect();
+        for &(from, to, _) in &edges {
+            resources[from].prominence += 1;
+            resources[to].prominence += 1;
+        }
         let members = (api.tree.tools.iter().zip(&api.roles).zip(uses))
-            .map(|((tool, &(resource, action)), uses)| {
+            .map(|((tool, &(resource, action)), mut uses)| {
+                let rarity = |used: &Use| {
+                    resources[resource].rarity(
+                        &resources[used.resource],
+                        used.required,
+                        used.fields,
+                    )
+                };
+                uses.sort_by_key(|used| used.is_within_argument().then(|| rarity(used)));
                 (tool.operation.name.clone(), Member { resource, action, uses })
             })
             .collect();
@@ -102,6 +114,7 @@ fn resource(api: &Api<'_>, index: usize, finders: &Finders<'_>) -> Resource {
     steps.reverse();
     Resource {
         index,
+        prominence: draft.tools.len(),
         id: steps.join("."),
         service: main.service.name.clone(),
         name,

@@ -3,8 +3,7 @@
 use super::EdgeKind;
 use super::nouns::{Evidence, MAX_WORDS, Nouns, Viewpoint};
 use super::words::{is_among, name_words, words};
-use crate::ir::Resolved;
-use crate::ir::Types;
+use crate::ir::{Resolved, Types};
 
 /// Endings that make a name that of an id, whatever the resource's path calls it.
 const ID_WORDS: &[&str] =
@@ -128,9 +127,9 @@ impl Field<'_> {
         let anywhere = |text: &str, least: usize| {
             let text = without_fillers(text);
             let lengths = (least..=MAX_WORDS.min(text.len())).rev();
-            lengths
-                .flat_map(|length| text.windows(length).rev())
-                .find_map(|noun| nouns.resolve(noun, from))
+            let found = lengths.flat_map(|length| text.windows(length).rev());
+            // Text about a field often names what has the field, too.
+            found.filter_map(|noun| nouns.resolve(noun, from)).find(|&it| !nouns.is_own(it, from))
         };
         let name = without_fillers(self.name);
         if name.is_empty() {

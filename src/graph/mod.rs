@@ -16,7 +16,9 @@ mod order;
 mod paths;
 mod resources;
 pub(crate) mod words;
+mod workflows;
 
+use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
 
 use foldhash::HashMap;
@@ -47,6 +49,8 @@ pub struct Graph {
 #[non_exhaustive]
 pub struct Resource {
     index: usize,
+    /// How much of the API is about it: its tools, and its edges in both directions.
+    pub(crate) prominence: usize,
     /// Unique in a run: the service and the fixed segments of the path, as `shop.orders.refunds`.
     pub id: String,
     /// The service of the tool that creates it, or else of its first tool.
@@ -158,6 +162,10 @@ impl Use {
             linked_from: Vec::new(),
         }
     }
+
+    fn is_within_argument(&self) -> bool {
+        self.via.len() > self.key_length
+    }
 }
 
 impl Graph {
@@ -183,7 +191,8 @@ impl Graph {
         self.inner.edge_count()
     }
 
-    /// The ids that a tool takes, its own resource's too. Parents in the path come first.
+    /// The ids that a tool takes, its own resource's too: parents in the path, other arguments,
+    /// and then the fields within them, the most usual first.
     pub(crate) fn needs<'a>(&'a self, tool: &str) -> impl Iterator<Item = Need<'a>> + use<'a> {
         self.members.get_key_value(tool).into_iter().flat_map(move |(tool, member)| {
             member.uses.iter().map(move |used| {
@@ -234,6 +243,12 @@ impl Graph {
 }
 
 impl Resource {
+    /// Sorts first what a tool of this resource is likeliest to be given: what it must be, what its
+    /// own service has, what several of its fields take, and what is central to the API.
+    fn rarity(&self, needed: &Self, required: bool, fields: usize) -> impl Ord + use<> {
+        (!required, needed.service != self.service, fields == 1, Reverse(needed.prominence))
+    }
+
     /// The plainest tool that does `action`.
     pub fn tool(&self, action: Action) -> Option<&str> {
         self.tools.iter().find(|(_, does)| *does == action).map(|(name, _)| name.as_str())

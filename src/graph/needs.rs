@@ -11,6 +11,7 @@ use super::resources::{Api, noun_words};
 use super::words::{is_among, name_words, noun_key};
 use super::{Action, EdgeKind, Use};
 use crate::ir::{Argument, Place, Resolved, Schema};
+use crate::schema::properties;
 use crate::text::first_sentence;
 
 /// How many fields of one tool are looked at, the shallowest first.
@@ -102,10 +103,34 @@ impl<'a> Reader<'a> {
                 }
             } else if schema.id.is_none_or(|id| entered.insert(id)) {
                 let is_body = argument.place == Place::Body && visit.step == 1;
-                self.descend(visit, schema, is_body, &mut trail, &mut queue);
+                if visit.required || !self.is_result(tool, trail[visit.step].0, visit, schema) {
+                    self.descend(visit, schema, is_body, &mut trail, &mut queue);
+                }
             }
         }
         uses
+    }
+
+    /// Whether an object is in a request only because one schema serves replies too: a record of
+    /// who made a change, or a whole thing that is kept below the tool's own resource.
+    fn is_result(
+        &self,
+        tool: &Tool<'a>,
+        name: &'a str,
+        visit: Visit<'a>,
+        schema: Resolved<'a>,
+    ) -> bool {
+        let is_record = matches!(
+            name,
+            "createdBy"
+                | "created_by"
+                | "updatedBy"
+                | "updated_by"
+                | "lastModifiedBy"
+                | "modifiedBy"
+                | "modified_by"
+        );
+        is_record || visit.depth == 0 && is_thing(schema) && self.api.tree.has_part(tool.node, name)
     }
 
     fn descend(
@@ -124,10 +149,10 @@ impl<'a> Reader<'a> {
             required,
             ..visit
         }));
-        // A shared object with an id is a resource itself, and its fields are not this request's.
-        let is_embedded = !is_body && schema.id.is_some() && shape.properties.contains_key("id");
-        let properties = shape.properties.iter().filter(|(name, _)| !is_embedded || *name == "id");
-        for (name, property) in properties.take(self.budget) {
+        // The fields of another resource are not this request's.
+        let is_embedded = !is_body && is_thing(schema);
+        let properties = properties(shape).filter(|(name, ..)| !is_embedded || *name == "id");
+        for (name, property, is_required) in properties.take(self.budget) {
             trail.push((name, visit.step));
             queue.push_back(Visit {
                 schema: property,
@@ -135,7 +160,7 @@ impl<'a> Reader<'a> {
                 holder: schema.id.map_or(visit.holder, |id| id.as_str()),
                 description: "",
                 depth: visit.depth + usize::from(!is_body),
-                required: visit.required && shape.required.contains(name),
+                required: visit.required && is_required,
             });
         }
         self.budget = self.budget.saturating_sub(queue.len() - before);
@@ -162,6 +187,11 @@ impl<'a> Reader<'a> {
         };
         field.target(self.nouns, tool.node).filter(|&(resource, _)| !is_another_systems(resource))
     }
+}
+
+/// A shared object with an id is a resource itself.
+fn is_thing(schema: Resolved<'_>) -> bool {
+    schema.id.is_some() && schema.properties.contains_key("id")
 }
 
 fn in_path(api: &Api<'_>, nouns: &Nouns<'_>, tool: &Tool<'_>, argument: &Argument) -> Option<Use> {

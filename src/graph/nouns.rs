@@ -18,7 +18,7 @@ pub(super) struct Nouns<'a> {
 }
 
 /// A resource under one noun: `origin_pools` is under `pool`, with `origin` left out.
-pub(super) struct Entry {
+struct Entry {
     resource: usize,
     left_out: Vec<String>,
 }
@@ -96,6 +96,11 @@ impl<'a> Nouns<'a> {
         self.by_noun.contains_key(&noun_key(noun))
     }
 
+    /// Whether a resource is that of the tool which is being read.
+    pub(super) fn is_own(&self, resource: usize, from: &Viewpoint<'_>) -> bool {
+        self.api.owners[from.node] == Some(resource)
+    }
+
     /// The resource that `noun` means, unless none fits or two fit equally well.
     pub(super) fn resolve(&self, noun: &[String], from: &Viewpoint<'_>) -> Option<usize> {
         let entries = self.by_noun.get(&noun_key(noun))?;
@@ -157,7 +162,7 @@ impl<'a> Nouns<'a> {
         let is_near = fit.in_scope && fit.strangers.0 == 0;
         let is_telling =
             is_near || fit.in_scope && (is_alone || is_compound) || is_alone && is_compound;
-        let is_itself = self.api.owners[from.node] == Some(entry.resource);
+        let is_itself = self.is_own(entry.resource, from);
         let fits = match from.evidence {
             Evidence::Name => is_near && is_whole && profile.weight > 1,
             Evidence::Id => is_telling && (is_whole || is_complete && profile.weight > 1),

@@ -10,6 +10,8 @@ pub(super) struct Tree<'a> {
     /// The root comes first, and each node after its parent.
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) tools: Vec<Tool<'a>>,
+    /// Each node by its parent, the number of parameters between them, and its label.
+    children: HashMap<(usize, usize, &'a str), usize>,
 }
 
 /// One fixed segment, at one place.
@@ -48,22 +50,17 @@ const MAX_SEGMENTS: usize = 48;
 
 impl<'a> Tree<'a> {
     pub(super) fn new(services: &[&'a Service]) -> Self {
-        let mut tree = Self { nodes: vec![Node::default()], tools: Vec::new() };
-        let mut children = HashMap::default();
+        let mut tree =
+            Self { nodes: vec![Node::default()], tools: Vec::new(), children: HashMap::default() };
         for &service in services {
             for operation in &service.operations {
-                tree.add(service, operation, &mut children);
+                tree.add(service, operation);
             }
         }
         tree
     }
 
-    fn add(
-        &mut self,
-        service: &'a Service,
-        operation: &'a Operation,
-        children: &mut HashMap<(usize, usize, &'a str), usize>,
-    ) {
+    fn add(&mut self, service: &'a Service, operation: &'a Operation) {
         let (mut node, mut run, mut parameters) = (0, 0, Vec::new());
         for segment in route(operation) {
             match segment {
@@ -73,7 +70,7 @@ impl<'a> Tree<'a> {
                     run += 1;
                 }
                 Segment::Fixed(label) => {
-                    node = *children.entry((node, run, label)).or_insert_with(|| {
+                    node = *self.children.entry((node, run, label)).or_insert_with(|| {
                         let below_item = run > 0;
                         self.nodes.push(Node {
                             label,
@@ -95,6 +92,11 @@ impl<'a> Tree<'a> {
     pub(super) fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&at| Some(self.nodes[at].parent))
             .take_while(|&at| at != 0)
+    }
+
+    /// Whether each item of a collection has this segment below it, as `/users/{id}/messages`.
+    pub(super) fn has_part(&self, node: usize, label: &'a str) -> bool {
+        self.children.contains_key(&(node, 1, label))
     }
 
     pub(super) fn tools_at(&self, node: usize) -> impl Iterator<Item = &Tool<'a>> {

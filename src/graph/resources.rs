@@ -55,7 +55,14 @@ impl<'a> Api<'a> {
         for resource in &mut resources {
             resource.tools.sort_by_key(|&index| {
                 let Tool { operation, parameters, .. } = &tree.tools[index];
-                (roles[index].1, operation.deprecated, parameters.len(), &operation.name)
+                let is_variant = operation.path_and_query().1.is_some();
+                (
+                    roles[index].1,
+                    operation.deprecated,
+                    parameters.len(),
+                    is_variant,
+                    &operation.name,
+                )
             });
         }
         let mut schemas = services.iter().flat_map(|service| service.schemas.iter());

@@ -177,7 +177,7 @@ impl Entry {
     ) -> Self {
         let role = graph.resource_of(&operation.name);
         let action = role.map_or(Action::Other, |(_, action)| action);
-        let prominence = role.map_or(1, |(resource, _)| graph.prominence(resource)) as f32;
+        let prominence = role.map_or(1, |(resource, _)| resource.prominence) as f32;
         let parents =
             operation.path.split("}/").skip(1).filter(|rest| !rest.starts_with('{')).count() as f32;
         let standing = if operation.deprecated { 0.75 } else { 1.0 };

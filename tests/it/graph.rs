@@ -191,6 +191,70 @@ fn a_declared_reference_crosses_the_files_of_one_api_and_no_further() {
     assert_eq!(with(&pools.replace(":9", ":10")), [""; 0]);
 }
 
+const REFERENCES: &str =
+    "components: {schemas: {ObjectRefType: {properties: {name: {type: string}}}}}";
+
+#[test]
+fn a_reference_is_not_to_the_holder_that_its_description_names() {
+    let lines = "
+        POST /edge_sites create_site
+        GET /edge_sites/{name} get_site
+        GET /app_stacks/{name} get_stack
+        POST /app_stacks create_stack {es_ref: {$ref: '#/components/schemas/ObjectRefType', description: The edge site of the app stack.}}";
+    assert_eq!(edges(&compile(&(api(lines) + REFERENCES))), ["app_stacks -> edge_sites by es_ref"]);
+}
+
+#[test]
+fn what_a_request_has_only_for_the_sake_of_replies_makes_no_edge() {
+    let thing = "{$ref: '#/components/schemas/Thing'}";
+    let lines = format!(
+        "{OWNERS}
+        POST /toys create_toy
+        GET /toys/{{id}} get_toy
+        GET /pets/{{id}}/toy get_toy_of_pet
+        POST /pets create_pet {{toy: {thing}, createdBy: {{properties: {{owner: {thing}}}}}}}"
+    );
+    let spec = api(&lines) + "components: {schemas: {Thing: {properties: {id: {type: string}}}}}";
+    assert_eq!(edges(&compile(&spec)), [""; 0]);
+}
+
+#[test]
+fn a_page_names_the_likeliest_inner_id_first() {
+    let lines = "
+        POST /walls create_wall
+        GET /walls/{name} get_wall
+        POST /pools create_pool
+        GET /pools/{name} get_pool
+        POST /balancers create_balancer {spec: {properties: {wall: REF, pool: REF, spare: {properties: {pool: REF}}}}}";
+    let spec = api(&lines.replace("REF", "{$ref: '#/components/schemas/ObjectRefType'}"));
+    let project = Project::with_spec(&(spec + REFERENCES));
+    project.run(&["generate"]).ok();
+    let page = project.read("generated/skills/demo/tools/demo_create_balancer.md");
+    assert!(page.contains("spec.pool from demo_create_pool\n\nspec.wall from"), "{page}");
+}
+
+#[test]
+fn a_workflow_can_be_followed_from_nothing() {
+    let project = Project::with_spec(&api("
+        POST /disks create_disk {image_id: {type: string}, spare_image_id: {type: string}}
+        GET /disks/{id} get_disk
+        POST /images create_image {disk_id!: {type: string}}
+        GET /images/{id} get_image
+        POST /prices create_price {product_id: {type: string}}
+        GET /prices/{id} get_price
+        POST /products create_product
+        PUT /products/{id} change_product {price_id: {type: string}}
+        POST /orders create_order {price_id!: {type: string}, product_id!: {type: string}}
+    "));
+    project.run(&["generate"]).ok();
+    let skill = project.read("generated/skills/demo/SKILL.md");
+    assert!(
+        skill.contains("demo_create_product → demo_create_price → demo_create_order"),
+        "{skill}"
+    );
+    assert!(!skill.contains("New disk"), "{skill}");
+}
+
 fn shop() -> Project {
     Project::with_spec(&api("
         POST /products create_product {default_price_id: {type: string}}

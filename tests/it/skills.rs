@@ -33,7 +33,8 @@ paths:
                 kind: {type: string, enum: [checkup, surgery]}
       responses:
         204: {description: Booked}
-        409: {description: The day is fully booked}
+        404: {description: APINotFound is a not found empty response}
+        409: {description: The day is fully booked.}
 components:
   schemas:
     Pet: {type: object, properties: {photo_url: {type: string}, name: {type: string}, id: {type: integer}}}
@@ -61,7 +62,7 @@ Optional: kind (checkup|surgery)
 204 No content.
 
 ## Errors
-409 The day is fully booked
+404; 409 The day is fully booked
 
 ## Example
 `{"petId":7,"day":"2030-01-02"}`

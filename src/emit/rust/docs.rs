@@ -28,7 +28,7 @@ pub(super) fn of_tool(operation: &Operation) -> Vec<Attribute> {
 
 /// One line of Markdown with no markup but code spans. A single line with no fence holds no test.
 fn line(text: &str, limit: usize) -> String {
-    let flat = flatten(&without_link_targets(text));
+    let flat = flatten(text);
     let short = shorten(&flat, limit);
     let pieces = short.matches('`').count() + 1;
     let mut line = String::with_capacity(short.len() + 8);
@@ -68,21 +68,6 @@ fn flatten(text: &str) -> String {
     flat
 }
 
-/// `See [the guide](https://…)` gives `See the guide`.
-fn without_link_targets(mut text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    while let Some((before, after)) = text.split_once("](") {
-        let (Some((lead, label)), Some((_, rest))) =
-            (before.rsplit_once('['), after.split_once(')'))
-        else {
-            break;
-        };
-        plain.extend([lead, label]);
-        text = rest;
-    }
-    plain + text
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,7 +80,6 @@ mod tests {
             ("    indented()", " indented()"),
             ("A <b> in `Vec<T>` or [x]", r" A \<b> in `Vec<T>` or \[x\]"),
             ("An open `<script>", r" An open \<script>"),
-            ("See [the guide](https://example.com).", " See the guide."),
             ("# a\rb\u{202e}c", r" \# a b c"),
         ];
         for (text, wanted) in cases {

@@ -22,7 +22,7 @@ use syn::parse_quote;
 use self::module::{Module, render};
 use super::{Emitter, Files};
 use crate::ir::{RustCode, Service};
-use crate::{Compiled, stored};
+use crate::{Compiled, stored, text};
 
 /// Writes `rust/`, for one of two places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,8 +114,6 @@ impl Rust {
 /// The name of a module or of its file, kept clear of those that Rust, Windows and we give a meaning.
 fn stem(name: &str) -> String {
     let name = idents::snake(name);
-    let is_device = matches!(name.trim_end_matches(|c: char| c.is_ascii_digit()), "com" | "lpt");
-    let is_taken =
-        is_device || matches!(name.as_str(), "mod" | "support" | "con" | "prn" | "aux" | "nul");
+    let is_taken = matches!(name.as_str(), "mod" | "support") || text::is_device_name(&name);
     if is_taken { name + "_" } else { name }
 }

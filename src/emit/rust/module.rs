@@ -1,5 +1,6 @@
 //! The module of one service. A large one has a file per group of tools, joined by `include!`.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -201,7 +202,7 @@ fn id_arguments<'a>(
     graph: &'a Graph,
     service: &Service,
     operation: &Operation,
-) -> Vec<(&'a str, &'a str)> {
+) -> HashMap<&'a str, &'a str> {
     let takes_a_name = |key: &str| {
         let found = operation.argument(key).map(|found| service.schemas.resolve(&found.schema));
         let text = found.map(|found| found.description.to_lowercase()).unwrap_or_default();

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::model::{Def, DefId, Field, Origin, Shape, Site, Ty};
 use crate::ir::{Additional, Argument, Operation, Place, Schema, SchemaId, Schemas, Types};
+use crate::schema::properties;
 use crate::typed::ReplyKind;
 
 /// A shared schema, and the tag that its type leaves out.
@@ -49,11 +50,14 @@ impl<'a> Planner<'a> {
     }
 
     /// Defines a tool's argument struct. `ids` has the resource of each argument that takes an id.
-    pub(super) fn arguments(&mut self, operation: &'a Operation, ids: &[(&str, &'a str)]) -> DefId {
+    pub(super) fn arguments(
+        &mut self,
+        operation: &'a Operation,
+        ids: &HashMap<&str, &'a str>,
+    ) -> DefId {
         let tool =
             self.define(Shape::Alias(Ty::Any), "", Origin::Tool { operation, reply: Ty::Any });
-        let resource_of =
-            |argument: &Argument| Some(ids.iter().find(|(key, _)| *key == argument.key)?.1);
+        let resource_of = |argument: &Argument| ids.get(argument.key.as_str()).copied();
         let fields = operation
             .arguments
             .iter()
@@ -276,13 +280,13 @@ impl<'a> Planner<'a> {
         site: Site<'a>,
     ) -> Shape<'a> {
         let mut fields = Vec::with_capacity(schema.properties.len());
-        for (key, property) in &schema.properties {
+        for (key, property, required) in properties(schema) {
             let found = self.schemas.resolve(property);
-            if Some(key.as_str()) == tag || (found.read_only && !self.with_replies) {
+            if Some(key) == tag || (found.read_only && !self.with_replies) {
                 continue;
             }
             // One type serves requests and replies, so a field that only one has is optional.
-            let required = !found.read_only && !found.write_only && schema.required.contains(key);
+            let required = !found.read_only && !found.write_only && required;
             let ty = self.ty(property, site.property(key));
             fields.push(Field { key, doc: found.description, ty, required, place: None });
         }
@@ -314,7 +318,7 @@ pub(super) fn kinds(schema: &Schema) -> impl Iterator<Item = Types> {
     } else if schema.is_binary() {
         Types::STRING
     } else {
-        schema.values.iter().fold(Types::ANY, |all, value| all | Types::of(value))
+        Types::of_all(&schema.values)
     };
     let all =
         [Types::BOOLEAN, Types::INTEGER, Types::NUMBER, Types::STRING, Types::ARRAY, Types::OBJECT];

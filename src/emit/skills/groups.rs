@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::outline::{Entry, Outline};
 use super::{LIST_PAGE_AIM, tool};
 use crate::emit::markdown::prose;
+use crate::graph::words::is_noise;
 use crate::ir::{Operation, Service};
-use crate::text::first_sentence;
+use crate::text::{first_sentence, is_device_name};
 use crate::tokens::estimate;
 
 /// A service's tools by the name of their group.
@@ -70,10 +71,7 @@ fn group_entry<'a>(name: &'a str, tools: &[&Operation]) -> Entry<'a> {
 
 /// Keeps clear of `SKILL.md` where case is ignored, and of the names that Windows reserves.
 fn stem(group: &str) -> String {
-    match group {
-        "skill" | "aux" | "con" | "nul" | "prn" => format!("{group}-tools"),
-        _ => group.into(),
-    }
+    if group == "skill" || is_device_name(group) { format!("{group}-tools") } else { group.into() }
 }
 
 fn group_pages(
@@ -114,9 +112,6 @@ fn key(operation: &Operation) -> Vec<&str> {
     if operation.path.is_empty() {
         return vec![&operation.name];
     }
-    let is_version = |step: &str| step.strip_prefix('v').is_some_and(|n| n.parse::<u8>().is_ok());
-    let is_telling = |step: &&str| {
-        !matches!(*step, "" | "api" | "apis") && !step.starts_with('{') && !is_version(step)
-    };
+    let is_telling = |step: &&str| !step.starts_with('{') && !is_noise(step);
     operation.path.split('/').filter(is_telling).collect()
 }

@@ -3,10 +3,12 @@
 //! INDEX.md leads to a SKILL.md for each service, that to lists of tools, and those to a page for
 //! each tool. Pages are fitted with an estimate, so each aim is somewhat under its limit.
 
+mod example;
 mod groups;
 mod outline;
 mod overview;
 mod parameters;
+mod replies;
 mod room;
 mod shape;
 mod tool;

@@ -140,6 +140,7 @@ fn label(entries: &[Entry<'_>], first: usize, last: usize) -> String {
     match (guide(first, first.checked_sub(1)), guide(last, Some(last + 1))) {
         (from, to) if from == to && from.is_empty() => "more".into(),
         (from, to) if from == to => from,
+        (from, to) if from.is_empty() => format!("up to {to}"),
         (from, to) => format!("{from} … {to}"),
     }
 }

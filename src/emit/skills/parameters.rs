@@ -21,7 +21,8 @@ pub(super) struct Parameters<'a> {
     /// The optional arguments that are not shown, the most useful last.
     hidden: Vec<&'a Argument>,
     /// Paragraphs after the lists.
-    notes: String,
+    exclusions: String,
+    inner_sources: String,
 }
 
 struct Row<'a> {
@@ -59,7 +60,8 @@ impl<'a> Parameters<'a> {
             required: required.collect(),
             optional: Vec::new(),
             hidden,
-            notes: String::new(),
+            exclusions: String::new(),
+            inner_sources: String::new(),
         }
     }
 
@@ -110,13 +112,15 @@ impl<'a> Parameters<'a> {
 
     /// Says which tool gives each of up to `limit` ids that are fields within an argument.
     pub(super) fn add_inner_sources(&mut self, room: &mut Room, needs: &[Need<'_>], limit: usize) {
-        let mut inner: Vec<_> = needs.iter().filter(|need| need.via != need.argument).collect();
-        inner.retain(|need| self.hidden.iter().all(|hidden| hidden.key != need.argument));
-        inner.sort_by_key(|need| !need.required);
-        let with_giver =
-            inner.into_iter().filter_map(|need| Some((need.via, need.givers.first()?)));
+        let is_shown = |key: &str| self.hidden.iter().all(|hidden| hidden.key != key);
+        let inner =
+            needs.iter().filter(|need| need.via != need.argument && is_shown(need.argument));
+        let with_giver = inner.filter_map(|need| Some((need.via, need.givers.first()?)));
         for (via, giver) in with_giver.take(limit) {
-            room.append(&mut self.notes, &format!("\n\n{} from {giver}", escape(via)));
+            let line = format!("\n\n{} from {giver}", escape(via));
+            if !self.inner_sources.contains(&line) {
+                room.append(&mut self.inner_sources, &line);
+            }
         }
     }
 
@@ -128,7 +132,7 @@ impl<'a> Parameters<'a> {
         let within = rows().filter_map(|row| row.fields.as_ref()).flat_map(Fields::exclusive);
         for group in own.chain(within).take(3) {
             room.append(
-                &mut self.notes,
+                &mut self.exclusions,
                 &format!("\n\nAt most one of: {}", escape(&group.join(", "))),
             );
         }
@@ -151,7 +155,11 @@ impl<'a> Parameters<'a> {
         let lists =
             [list("Required", &self.required, None), list("Optional", &self.optional, more)];
         let lists: Vec<_> = lists.into_iter().flatten().collect();
-        if lists.is_empty() { "None.".into() } else { lists.join("\n\n") + &self.notes }
+        if lists.is_empty() {
+            "None.".into()
+        } else {
+            lists.join("\n\n") + &self.exclusions + &self.inner_sources
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::room::Room;
 use crate::emit::markdown::escape;
 use crate::ir::{Additional, Resolved, Schema, Schemas, Types};
+use crate::schema::properties;
 use crate::text::shorten;
 
 /// The bytes that the values of an enum may take.
@@ -29,7 +30,9 @@ fn kind_within(schemas: &Schemas, schema: &Schema, depth: usize) -> String {
         _ if schema.is_binary() => "base64".into(),
         _ if !schema.values.is_empty() => values(&schema.values),
         (Some(items), Some(depth)) => match kind_within(schemas, items, depth) {
-            several if several.contains('|') => format!("array of {several}"),
+            values if values.contains('|') || !schemas.resolve(items).values.is_empty() => {
+                format!("array of {values}")
+            }
             one => one + "[]",
         },
         (None, Some(depth)) if types.is_any() && !schema.any_of.is_empty() => {
@@ -98,11 +101,9 @@ impl<'a> Fields<'a> {
     /// The fields of an argument that is an object, or an array of objects.
     pub(super) fn of_argument(schemas: &'a Schemas, schema: &'a Schema) -> Option<Self> {
         let (object, in_array) = object_in(schemas, schema)?;
-        let required = &object.schema.required;
-        let fields = object.schema.properties.iter();
-        let writable = fields.filter(|(_, field)| !field.read_only && !field.deprecated);
-        let mut names: Vec<_> = writable.map(|(name, _)| name.as_str()).collect();
-        names.sort_by_cached_key(|name| (!required.iter().any(|known| known == name), rank(name)));
+        let writable =
+            properties(object.schema).filter(|(_, field, _)| !field.read_only && !field.deprecated);
+        let names = sorted(writable, |name, required| (!required, rank(name)));
         Some(Self { exclusive: &object.schema.details().exclusive, ..Self::new(names, in_array) })
     }
 
@@ -201,19 +202,36 @@ fn content_of<'a>(
     }
 }
 
+/// What names a thing comes first, and then what every reply has, unless it is a link.
 fn readable(object: &Schema) -> Vec<&str> {
-    let fields = object.properties.iter().filter(|(_, field)| !field.write_only);
-    let mut names: Vec<_> = fields.map(|(name, _)| name.as_str()).collect();
-    names.sort_by_cached_key(|name| rank(name));
-    names
+    let fields = properties(object).filter(|(_, field, _)| !field.write_only);
+    sorted(fields, |name, required| match rank(name) {
+        rank @ (..=NAMES | LINKS) => (rank > NAMES, rank),
+        rank => (!required, rank),
+    })
 }
+
+fn sorted<'a>(
+    fields: impl Iterator<Item = (&'a str, &'a Schema, bool)>,
+    order: impl Fn(&str, bool) -> (bool, usize),
+) -> Vec<&'a str> {
+    let mut all: Vec<_> = fields.map(|(name, _, required)| (order(name, required), name)).collect();
+    all.sort_by_key(|(order, _)| *order);
+    all.into_iter().map(|(_, name)| name).collect()
+}
+
+/// The ranks of the fields that name a thing, at most, and of its links.
+const NAMES: usize = 1;
+const LINKS: usize = 9;
 
 /// What names a thing comes first, then short and plain names, and last links and annotations.
 pub(super) fn rank(name: &str) -> usize {
     match name {
         "id" | "uid" | "uuid" | "number" | "key" | "sha" => 0,
-        "name" | "title" | "displayName" | "login" | "slug" | "status" | "state" => 1,
-        _ if name.ends_with("url") || name.ends_with("Url") || name.starts_with(['@', '_']) => 9,
+        "name" | "title" | "displayName" | "login" | "slug" | "status" | "state" => NAMES,
+        _ if name.ends_with("url") || name.ends_with("Url") || name.starts_with(['@', '_']) => {
+            LINKS
+        }
         _ => 2 + name.bytes().filter(|b| *b == b'_' || b.is_ascii_uppercase()).count().min(3),
     }
 }
