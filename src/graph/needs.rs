@@ -20,6 +20,17 @@ const MAX_FIELDS: usize = 4000;
 /// How much of a field's description is read.
 const LEAD_BYTES: usize = 120;
 
+/// Fields in which an API records who made a change.
+const AUTHOR_FIELDS: &[&str] = &[
+    "createdBy",
+    "created_by",
+    "updatedBy",
+    "updated_by",
+    "modifiedBy",
+    "modified_by",
+    "lastModifiedBy",
+];
+
 /// Reads tools one after another, and remembers the names that are not worth a look.
 pub(super) struct Reader<'a> {
     api: &'a Api<'a>,
@@ -120,17 +131,8 @@ impl<'a> Reader<'a> {
         visit: Visit<'a>,
         schema: Resolved<'a>,
     ) -> bool {
-        let is_record = matches!(
-            name,
-            "createdBy"
-                | "created_by"
-                | "updatedBy"
-                | "updated_by"
-                | "lastModifiedBy"
-                | "modifiedBy"
-                | "modified_by"
-        );
-        is_record || visit.depth == 0 && is_thing(schema) && self.api.tree.has_part(tool.node, name)
+        is_among(name, AUTHOR_FIELDS)
+            || visit.depth == 0 && is_thing(schema) && self.api.tree.has_part(tool.node, name)
     }
 
     fn descend(

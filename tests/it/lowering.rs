@@ -238,10 +238,11 @@ paths:
               x-ves-oneof-field-tls: '["no_tls","use_tls"]'
               properties:
                 port: {type: integer, x-ves-required: 'true', x-ves-example: '8080', x-ves-validation-rules: {ves.io.schema.rules.uint32.lte: '65535'}}
-                no_tls: {type: object}
+                no_tls: {type: object, description: "X-example: {}\nTurns TLS off."}
                 use_tls: {type: object}"#,
     );
     assert_eq!(tool["name"], "demo_origin_pool_create");
+    assert_eq!(tool["inputSchema"]["properties"]["no_tls"]["description"], "Turns TLS off.");
     assert_eq!(tool["inputSchema"]["description"], "At most one of no_tls|use_tls.");
     assert_eq!(
         tool["inputSchema"]["properties"]["port"],
