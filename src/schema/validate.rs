@@ -29,7 +29,7 @@ struct Checker<'a> {
     schemas: &'a Schemas,
     direction: Direction,
     depth: usize,
-    /// By union, value and openness. Unions of unions would otherwise take exponential time.
+    /// By schema, value and openness. Unions and conditions would otherwise take exponential time.
     verdicts: HashMap<(*const Schema, *const Value, bool), Vec<Violation>>,
 }
 
@@ -144,18 +144,24 @@ impl Checker<'_> {
     ) {
         let details = schema.details();
         let is_open = is_open || !schema.properties.is_empty();
-        if !schema.any_of.is_empty() {
+        let has_rules = !details.all_of.is_empty() || !details.conditions.is_empty();
+        if has_rules || !schema.any_of.is_empty() {
             let key = (std::ptr::from_ref(schema.schema), std::ptr::from_ref(value), is_open);
             if !self.verdicts.contains_key(&key) {
-                // A union that holds itself gains nothing from that branch.
-                self.verdicts.insert(key, Violation::whole("matches none of its forms".into()));
-                let verdict = self.check_union(&schema, value, is_open);
-                self.verdicts.insert(key, verdict);
+                let mut verdict = Found::default();
+                if !schema.any_of.is_empty() {
+                    // A union that holds itself gains nothing from that branch.
+                    self.verdicts.insert(key, Violation::whole("matches none of its forms".into()));
+                    verdict.extend(self.check_union(&schema, value, is_open));
+                }
+                if has_rules {
+                    // A rule that leads back to its own schema adds nothing to it.
+                    self.verdicts.insert(key, Vec::new());
+                    self.check_rules(&schema, value, &mut verdict);
+                }
+                self.verdicts.insert(key, verdict.0);
             }
             found.extend(self.verdicts[&key].clone());
-        }
-        for further in &details.all_of {
-            found.extend(self.check(further, value, true));
         }
         if details.not.as_ref().is_some_and(|not| self.check(not, value, true).is_empty()) {
             let rule = serde_json::to_string(&details.not).unwrap_or_default();
@@ -165,7 +171,13 @@ impl Checker<'_> {
                 format!("must not match {}", text::shorten(&rule, 200))
             });
         }
-        for condition in &details.conditions {
+    }
+
+    fn check_rules(&mut self, schema: &Schema, value: &Value, found: &mut Found) {
+        for further in &schema.details().all_of {
+            found.extend(self.check(further, value, true));
+        }
+        for condition in &schema.details().conditions {
             let holds = self.check(&condition.when, value, true).is_empty();
             found.extend(self.check(
                 if holds { &condition.then } else { &condition.otherwise },

@@ -10,6 +10,18 @@ fn sent(content: &str, given: Value) -> String {
 }
 
 #[test]
+fn conditions_that_lead_back_to_their_schema_end() {
+    let own = "{$ref: '#/components/schemas/A'}";
+    let schema = format!("{{required: [c], dependentSchemas: {{a: {own}, b: {own}}}}}");
+    let spec = operation(
+        "PUT /a",
+        &format!("requestBody: {{content: {{application/json: {{schema: {own}}}}}}}"),
+    ) + &format!("components: {{schemas: {{A: {schema}}}}}");
+    assert!(preview(&spec, json!({"body": {"a": 1, "b": 1, "c": 1}})).starts_with("PUT /a"));
+    assert!(preview(&spec, json!({"body": {"a": 1, "b": 1}})).contains("`c` is missing"));
+}
+
+#[test]
 fn an_optional_body_with_nothing_in_it_is_not_sent() {
     assert_eq!(
         sent("application/json: {schema: {properties: {a: {type: string}}}}", json!({})),
