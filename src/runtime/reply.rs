@@ -5,7 +5,7 @@ use std::fmt;
 
 use encoding_rs::UTF_8;
 use reqwest::StatusCode;
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
 use url::Url;
 
 use super::auth::Secrets;
@@ -45,7 +45,7 @@ impl Reply {
 
     /// The `Content-Type` in lower case and without parameters, or nothing.
     pub fn media_type(&self) -> String {
-        essence(self.header(CONTENT_TYPE.as_str()).unwrap_or_default())
+        essence(self.header(CONTENT_TYPE).unwrap_or_default())
     }
 
     /// The body read as JSON.
@@ -64,7 +64,7 @@ impl Reply {
             .map_or_else(|binary| binary.into_bytes(), |text| self.secrets.mask(text).into_bytes())
     }
 
-    pub(super) fn header(&self, name: &str) -> Option<&str> {
+    pub(super) fn header(&self, name: impl AsHeaderName) -> Option<&str> {
         str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
     }
 
@@ -73,7 +73,7 @@ impl Reply {
         let media_type = self.media_type();
         let is_text = match MediaKind::of(&media_type) {
             // The client removes this header when it unpacks, so the body is still packed.
-            _ if self.header("content-encoding").is_some_and(is_packing) => false,
+            _ if self.header(CONTENT_ENCODING).is_some_and(is_packing) => false,
             _ if media_type.is_empty() => {
                 str::from_utf8(&self.body).is_ok_and(|text| !text.contains('\0'))
             }
@@ -94,7 +94,7 @@ impl Reply {
     }
 
     fn decode(&self, media_type: &str) -> Cow<'_, str> {
-        let parameters = self.header(CONTENT_TYPE.as_str()).unwrap_or_default().split(';');
+        let parameters = self.header(CONTENT_TYPE).unwrap_or_default().split(';');
         let label = (parameters.filter_map(|parameter| parameter.split_once('=')))
             .find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
         let encoding = label.and_then(|(_, label)| {

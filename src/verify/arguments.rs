@@ -1,16 +1,15 @@
 //! Where the arguments of a call come from: the tool's example, the user, and other replies.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Tool;
 use super::things::{Thing, cast};
 use crate::graph::Need;
 use crate::identity::field_named;
 use crate::ir::{Argument, Place};
+use crate::runtime::Arguments;
 use crate::schema::{Direction, example, validate, validate_arguments};
 use crate::{Compiled, Error};
-
-pub(super) type Arguments = Map<String, Value>;
 
 /// The values of `--arg`, by `key` or by `tool.key`.
 #[derive(Debug, Default)]

@@ -6,12 +6,11 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::Tool;
-use super::arguments::Arguments;
-use crate::runtime::{self, Call, Runtime};
+use crate::runtime::{self, Arguments, Call, Runtime};
 use crate::{Error, text};
 
 /// One environment of the API.
-pub(crate) struct Api(Runtime);
+pub(crate) struct Api(pub(super) Runtime);
 
 pub(super) struct Exchange {
     pub(super) elapsed: Duration,

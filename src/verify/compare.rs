@@ -4,9 +4,9 @@ use serde_json::Value;
 use wildmatch::WildMatch;
 
 use super::Tool;
-use super::arguments::Arguments;
 use super::call::{Api, Reply};
 use super::report::{Check, Kind};
+use crate::runtime::Arguments;
 use crate::{pointer, text};
 
 /// The second environment, which gets each call that the first one got.

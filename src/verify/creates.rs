@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::arguments::{self, Arguments};
+use super::arguments;
 use super::call::Reply;
 use super::lifecycle::Made;
 use super::plan::Plan;
@@ -11,6 +11,7 @@ use super::things::{Thing, path_parameters};
 use super::{Tool, Verifier};
 use crate::graph::{Action, EdgeKind, Need, Resource};
 use crate::identity;
+use crate::runtime::Arguments;
 
 impl<'a> Verifier<'a> {
     /// Each round makes what the earlier rounds have made possible.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::arguments::{self, Arguments};
+use super::arguments;
 use super::call::Reply;
 use super::marks::{Mark, defuse};
 use super::plan::Plan;
@@ -12,6 +12,7 @@ use super::{Tool, Verifier};
 use crate::graph::{Action, Resource};
 use crate::identity;
 use crate::ir::Argument;
+use crate::runtime::Arguments;
 
 /// A thing that this run made, and has to remove.
 pub(super) struct Made<'a> {

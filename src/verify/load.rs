@@ -42,9 +42,7 @@ impl Verifier<'_> {
         concurrency: usize,
     ) -> Result<Load, Error> {
         let Some((_, operation)) = self.compiled.tool(name) else {
-            let near = crate::text::nearest(name, self.tools.keys().copied());
-            let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-            return Err(Error::Usage(format!("there is no tool `{name}`{hint}")));
+            return Err(Error::Usage(self.api.0.unknown_tool(name).message));
         };
         if !operation.hints.read_only {
             return Err(Error::Usage(format!(

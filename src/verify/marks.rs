@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Tool;
-use super::arguments::Arguments;
 use crate::ir::{Argument, Place};
 use crate::pointer;
+use crate::runtime::Arguments;
 use crate::schema::{Direction, validate};
 use crate::text::snake_case;
 

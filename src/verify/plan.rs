@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::arguments::{self, Arguments};
+use super::arguments;
 use super::marks::{Mark, defuse, is_naming};
 use super::reads::with_thing;
 use super::things::{Thing, path_parameters};
@@ -13,6 +13,7 @@ use super::{Tool, Verifier};
 use crate::graph::{Action, Need, Resource};
 use crate::identity;
 use crate::ir::{Argument, SchemaId};
+use crate::runtime::Arguments;
 use crate::schema::{Direction, example};
 
 /// A create that is ready to be sent.

@@ -1,6 +1,6 @@
 //! Calls the read-only tools, each after those that give its ids.
 
-use super::arguments::{self, Arguments};
+use super::arguments;
 use super::call::Reply;
 use super::judge::judge;
 use super::report::{Check, Kind, Outcome, Step};
@@ -8,6 +8,7 @@ use super::things::{Thing, path_parameters};
 use super::{Tool, Verifier};
 use crate::graph::{Action, Need};
 use crate::ir::Argument;
+use crate::runtime::Arguments;
 use crate::text::snake_case;
 
 /// How many parents are tried, to find one whose list is not empty.

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::Tool;
-use super::arguments::Arguments;
 use crate::identity::{self, field_for, field_named};
 use crate::ir::{Argument, Place, Types};
 use crate::paging::fold;
+use crate::runtime::Arguments;
 use crate::view::View;
 
 /// An object from a reply, with the path under which it was found.

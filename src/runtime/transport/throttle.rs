@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use reqwest::StatusCode;
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use tokio::time::Instant;
 
 use crate::runtime::{CallError, Category};
@@ -16,13 +16,13 @@ const MAX_PAUSE: Duration = Duration::from_secs(60);
 /// Keeps a wild header from overflowing a clock.
 const YEAR: f64 = 365.0 * 86_400.0;
 
-/// Pairs of headers: the calls that are left, and when there are more.
-const QUOTAS: [(&str, &str); 5] = [
-    ("x-ratelimit-remaining", "x-ratelimit-reset-after"),
-    ("x-ratelimit-remaining", "x-ratelimit-reset"),
-    ("x-rate-limit-remaining", "x-rate-limit-reset"),
-    ("ratelimit-remaining", "ratelimit-reset"),
-    ("x-ratelimit-remaining-requests", "x-ratelimit-reset-requests"),
+/// Pairs of headers: the calls that are left, which every reply is asked for, and when there are more.
+static QUOTAS: [(HeaderName, &str); 5] = [
+    (HeaderName::from_static("x-ratelimit-remaining"), "x-ratelimit-reset-after"),
+    (HeaderName::from_static("x-ratelimit-remaining"), "x-ratelimit-reset"),
+    (HeaderName::from_static("x-rate-limit-remaining"), "x-rate-limit-reset"),
+    (HeaderName::from_static("ratelimit-remaining"), "ratelimit-reset"),
+    (HeaderName::from_static("x-ratelimit-remaining-requests"), "x-ratelimit-reset-requests"),
 ];
 
 /// The pauses in force. A caller with a credential of its own has a limit of its own.
@@ -81,15 +81,16 @@ pub(in crate::runtime) fn wait_asked_by(
     status: StatusCode,
     headers: &HeaderMap,
 ) -> Option<Duration> {
-    let get = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let get = |name: &str| headers.get(name).and_then(text);
     let retry_after = || {
         let precise =
             get("retry-after-ms").and_then(|ms| ms.parse::<f64>().ok()).map(|ms| ms / 1000.0);
         precise.or_else(|| seconds(get("retry-after")?))
     };
     let quota = || {
-        let mut used_up =
-            QUOTAS.iter().filter(|(left, _)| get(left).is_some_and(|left| left.parse() == Ok(0.0)));
+        let mut used_up = QUOTAS.iter().filter(|(left, _)| {
+            headers.get(left).and_then(text).is_some_and(|left| left.parse() == Ok(0.0))
+        });
         used_up
             .find_map(|(_, reset)| seconds(get(reset)?))
             .or_else(|| structured(get("ratelimit")?))
@@ -98,6 +99,10 @@ pub(in crate::runtime) fn wait_asked_by(
     let wait =
         matches!(status.as_u16(), 403 | 429 | 503).then(retry_after).flatten().or_else(quota)?;
     Duration::try_from_secs_f64(wait.clamp(0.0, YEAR)).ok()
+}
+
+fn text(value: &HeaderValue) -> Option<&str> {
+    value.to_str().ok().map(str::trim)
 }
 
 /// The IETF's one header, as `"default";r=0;t=5` or, in earlier drafts, `remaining=0, reset=5`.
