@@ -13,6 +13,13 @@ use crate::tool::{Definition, json_len};
 use crate::{Diagnostic, Error};
 
 /// The services of one run, with what the compiler found on the way.
+///
+/// ```
+/// let compiled = mcpgen::Compiled::open("generated")?;
+/// let (service, tool) = compiled.tool("shop_list_products").unwrap();
+/// assert!(service.name == "shop" && tool.hints.read_only);
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Compiled {
     pub(crate) services: Vec<Service>,

@@ -17,6 +17,14 @@ pub enum Severity {
 }
 
 /// One fault, with its place and a way to mend it.
+///
+/// ```
+/// let compiled = mcpgen::Compiler::new().text("pets.yaml", "openapi: 3.1.0\npaths: [}").compile()?;
+/// let fault = &compiled.diagnostics()[0];
+/// assert!(fault.is_error());
+/// assert_eq!((fault.location.file.as_str(), fault.location.line), ("pets.yaml", 2));
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {

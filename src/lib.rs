@@ -1,22 +1,26 @@
 //! A compiler from OpenAPI specs to MCP tools, and a server for them.
 //!
+//! ```
+//! let compiled = mcpgen::Compiler::new().input("specs/shop.yaml").compile()?.ok()?;
+//! let (_, tool) = compiled.tool("shop_create_order").unwrap();
+//! assert_eq!(tool.route(), "POST /orders");
+//! # Ok::<(), mcpgen::Error>(())
+//! ```
+//!
 //! | To | Use | Feature |
 //! |---|---|---|
-//! | Compile specs and write the output | `Compiler`, `Output` | `compiler` |
-//! | Do that from a `build.rs` | `build` | `compiler` |
-//! | Extend the compiler | `Transformer`, `Validator`, `ServiceNamer`, `emit::Emitter` | `compiler` |
-//! | Read a generated folder | [`Compiled::open`] | |
-//! | Call the tools | `runtime` | `runtime` |
-//! | Serve them over MCP | `server` | `server` |
+//! | Compile specs and write the output | [`Compiler`], [`Output`] | `compiler` |
+//! | Do that from a `build.rs`, and use the result | [`build`], [`main!`], [`typed`] | `compiler`, `server` |
+//! | Extend the compiler | [`Transformer`], [`Validator`], [`ServiceNamer`], [`emit::Emitter`] | `compiler` |
+//! | Read a generated folder | [`Compiled::open`], [`ir`], [`graph`] | none |
+//! | Call the tools | [`runtime`] | `runtime` |
+//! | Serve them over MCP | [`server`] | `server` |
+//!
+//! The default feature, `cli`, has all of these and the program, so a library's user turns it off.
+//! The examples here read the `specs` and `generated` folders of mcpgen's repository.
 
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(
-        dead_code,
-        unused_imports,
-        reason = "features share code, and the full build finds what none uses"
-    )
-)]
+// The features share code, of which each uses a part. The full build finds what none uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, rustdoc::broken_intra_doc_links))]
 
 // What every feature shares.
 mod compiled;
@@ -33,11 +37,13 @@ pub mod ir;
 mod media;
 mod paging;
 mod pointer;
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 mod schema;
 #[cfg(feature = "server")]
 mod search;
 mod stored;
 mod text;
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 mod tool;
 pub mod typed;
 mod variables;
@@ -62,6 +68,7 @@ mod extend;
 #[cfg(feature = "compiler")]
 mod fresh;
 #[cfg(feature = "compiler")]
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 mod load;
 #[cfg(feature = "compiler")]
 mod lower;
@@ -76,6 +83,7 @@ mod tokens;
 #[cfg(feature = "compiler")]
 mod vendor;
 
+// The program.
 #[cfg(feature = "cli")]
 mod audit;
 #[cfg(feature = "cli")]
@@ -89,7 +97,6 @@ mod identity;
 mod install;
 #[cfg(feature = "cli")]
 mod mock;
-
 #[cfg(feature = "cli")]
 mod upstream;
 #[cfg(feature = "cli")]

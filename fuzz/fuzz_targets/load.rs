@@ -25,7 +25,7 @@ struct Expected(Value);
 impl Transformer for Expected {
     fn transform(&self, service: &mut Service) {
         // A value that is nested too deep is left out.
-        for (_, loaded) in &service.operations[0].extensions {
+        for (_, loaded) in service.operations[0].extensions() {
             assert!(is_same(loaded, &self.0), "{} was loaded as {loaded}", self.0);
         }
     }

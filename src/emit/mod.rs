@@ -32,6 +32,25 @@ use crate::Compiled;
 use crate::ir::Service;
 
 /// An output format: a pure function from the compiled APIs to files.
+///
+/// ```
+/// use mcpgen::emit::{Emitter, Files};
+/// use mcpgen::{Compiled, Output};
+///
+/// struct Names;
+///
+/// impl Emitter for Names {
+///     fn emit<'a>(&'a self, compiled: &'a Compiled, files: &mut Files<'a>) {
+///         files.add("names.txt", compiled.tools().map(|(_, tool)| tool.name.clone() + "\n").collect());
+///     }
+/// }
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// let output = Output::new(folder.path()).formats([]).emitter(Names);
+/// let changes = output.write(&Compiled::open("generated")?)?;
+/// assert!(changes.iter().any(|(path, _)| path == "names.txt"));
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
 pub trait Emitter: Send + Sync {
     /// Adds the files that concern the whole run.
     fn emit<'a>(&'a self, _compiled: &'a Compiled, _files: &mut Files<'a>) {}

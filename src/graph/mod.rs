@@ -1,9 +1,17 @@
 //! Resources, and what each needs of the others.
 //!
-//! Services that share a server URL are one API. Its `paths` make a tree, in which `resources`
-//! are found. The `needs` of a tool are the `fields` whose `nouns` mean a resource, and `build`
-//! sums them up as edges. Where a noun could mean two resources it gets no edge, since a false
-//! edge misleads more than a missing one.
+//! ```
+//! let compiled = mcpgen::Compiled::open("generated")?;
+//! let (order, _) = compiled.graph().resource_of("shop_create_order").unwrap();
+//! let mut needs = compiled.graph().edges(order);
+//! assert!(needs.any(|(edge, other)| edge.required && other.name == "customer"));
+//! # Ok::<(), mcpgen::Error>(())
+//! ```
+
+// Services that share a server URL are one API. Its `paths` make a tree, in which `resources`
+// are found. The `needs` of a tool are the `fields` whose `nouns` mean a resource, and `build`
+// sums them up as edges. Where a noun could mean two resources it gets no edge, since a false
+// edge misleads more than a missing one.
 
 mod build;
 mod fields;
@@ -187,7 +195,7 @@ impl Graph {
     }
 
     /// How many dependencies there are.
-    pub fn edge_count(&self) -> usize {
+    pub(crate) fn edge_count(&self) -> usize {
         self.inner.edge_count()
     }
 

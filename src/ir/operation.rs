@@ -51,34 +51,34 @@ pub struct Operation {
     pub exclusive: Vec<Vec<String>>,
     /// What is always sent and never offered.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub pinned: Vec<Pinned>,
+    pub(crate) pinned: Vec<Pinned>,
     /// How the body is sent, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub body: Option<Body>,
+    pub(crate) body: Option<Body>,
     /// The replies, in the order of the spec.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub responses: Vec<Response>,
     /// The ways to authenticate, of which one is enough. None is needed if there is none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub security: Vec<Requirement>,
+    pub(crate) security: Vec<Requirement>,
     /// What else a caller must have. [`requirements`](Self::requirements) adds the spec's scopes.
     #[serde(skip_serializing_if = "is_default")]
-    pub requires: Requires,
+    pub(crate) requires: Requires,
     /// The add-on service that a call subscribes to.
     #[serde(skip)]
     pub(crate) unlocks: Option<Unlocks>,
     /// The operation's own server, where it is not the service's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub server: Option<Server>,
+    pub(crate) server: Option<Server>,
     /// The seconds that a call may take, where the config sets them for this tool.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeout: Option<f64>,
+    pub(crate) timeout: Option<f64>,
     /// Arguments that the tool accepts. While transformers run, the spec's own, unchecked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub example: Option<serde_json::Map<String, Value>>,
     /// The operation's `x-*` fields.
     #[serde(skip)]
-    pub extensions: Extensions,
+    pub(crate) extensions: Extensions,
     /// Where the spec defines the operation.
     #[serde(skip)]
     pub(crate) origin: Location,
@@ -114,7 +114,7 @@ pub struct Argument {
     /// Whether every call must give it.
     #[serde(skip_serializing_if = "is_default")]
     pub required: bool,
-    /// How a parameter is written. That of a body field is in [`Media::encodings`].
+    /// How a parameter is written. That of a body field is in the body's media type.
     #[serde(skip_serializing_if = "is_default")]
     pub encoding: Encoding,
     /// Its values, and its description.
@@ -123,12 +123,11 @@ pub struct Argument {
 
 /// An argument with a fixed value. A pinned body field also goes at the top of a whole body.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Pinned {
+pub(crate) struct Pinned {
     /// Where and how the value goes.
-    pub argument: Argument,
+    pub(crate) argument: Argument,
     /// The value.
-    pub value: Value,
+    pub(crate) value: Value,
 }
 
 /// The part of a request that an argument fills.
@@ -195,34 +194,32 @@ pub enum Style {
 /// How a request's body is sent. Its content is in the arguments.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Body {
+pub(crate) struct Body {
     /// Whether it is sent even when no argument fills it.
     #[serde(skip_serializing_if = "is_default")]
-    pub required: bool,
+    pub(crate) required: bool,
     /// The body fields that an optional body must have once it has any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub required_fields: Vec<String>,
+    pub(crate) required_fields: Vec<String>,
     /// The media types on offer, never none. The arguments follow the first, the default.
-    pub media: Vec<Media>,
+    pub(crate) media: Vec<Media>,
     /// The root element, where the body can be XML.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub xml: Option<Box<Xml>>,
+    pub(crate) xml: Option<Box<Xml>>,
 }
 
 /// One media type of a request body.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Media {
+pub(crate) struct Media {
     /// The `Content-Type` to send. A wildcard in the spec has been made concrete.
-    pub media_type: String,
+    pub(crate) media_type: String,
     /// The whole body's schema, where it differs from that of the default media type.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub schema: Option<Box<Schema>>,
+    pub(crate) schema: Option<Box<Schema>>,
     /// How fields of a form or multipart body are written, where the spec says.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub encodings: Map<Encoding>,
+    pub(crate) encodings: Map<Encoding>,
 }
 
 /// One reply of an operation. That of a failure has only its status and description.
@@ -240,13 +237,13 @@ pub struct Response {
     pub media_types: Vec<String>,
     /// The body in the first media type.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub schema: Option<Box<Schema>>,
+    pub(crate) schema: Option<Box<Schema>>,
     /// The names of the declared headers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub headers: Vec<String>,
     /// The operations that take values from this reply.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub links: Vec<Link>,
+    pub(crate) links: Vec<Link>,
     /// The spec's example of the body, read only for a mock.
     #[serde(skip)]
     pub(crate) example: Option<Box<Value>>,
@@ -255,12 +252,11 @@ pub struct Response {
 /// An OpenAPI link: another operation takes values from this reply.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Link {
+pub(crate) struct Link {
     /// The other operation's id, or its route, such as `GET /pets/{id}`.
-    pub operation: String,
+    pub(crate) operation: String,
     /// Its parameters, each with the runtime expression that gives the value.
-    pub parameters: Map<String>,
+    pub(crate) parameters: Map<String>,
 }
 
 impl Operation {

@@ -9,28 +9,26 @@ use super::Operation;
 /// The scopes, the tier and the add-on services that a tool requires. Calls do not check them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Requires {
+pub(crate) struct Requires {
     /// OAuth scopes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub scopes: Vec<String>,
+    pub(crate) scopes: Vec<String>,
     /// The lowest subscription tier that has the tool.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub tier: Option<String>,
+    pub(crate) tier: Option<String>,
     /// Add-on services.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub addons: Vec<Addon>,
+    pub(crate) addons: Vec<Addon>,
 }
 
 /// A part of an API that has to be subscribed to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Addon {
+pub(crate) struct Addon {
     /// What the vendor calls it.
-    pub name: String,
+    pub(crate) name: String,
     /// The tool that subscribes to it, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub subscribe: Option<String>,
+    pub(crate) subscribe: Option<String>,
 }
 
 /// The add-on that an operation subscribes to.
@@ -44,7 +42,7 @@ pub(crate) struct Unlocks {
 impl Operation {
     /// [`requires`](Self::requires) with the scopes of the first way to authenticate that has any,
     /// or nothing if that is nothing.
-    pub fn requirements(&self) -> Option<Requires> {
+    pub(crate) fn requirements(&self) -> Option<Requires> {
         let mut all = self.requires.clone();
         let scoped = self.security.iter().find(|way| way.values().any(|scopes| !scopes.is_empty()));
         let scopes = scoped.into_iter().flat_map(|way| way.values().flatten());

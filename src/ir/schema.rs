@@ -26,37 +26,37 @@ pub struct Schema {
     pub types: Types,
     /// Such as `date-time`. `binary` marks bytes, which an argument gives as base64.
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub format: String,
+    pub(crate) format: String,
     /// The author's name for the schema.
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub title: String,
+    pub(crate) title: String,
     /// Plain text or Markdown.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
     /// The only values that pass, unless empty.
     #[serde(rename = "enum", skip_serializing_if = "Vec::is_empty")]
-    pub values: Vec<Value>,
+    pub(crate) values: Vec<Value>,
     /// The known properties of an object.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub properties: Map<Schema>,
+    pub(crate) properties: Map<Schema>,
     /// The properties that must be present. A request need not have the read-only ones.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub required: Vec<String>,
+    pub(crate) required: Vec<String>,
     /// What other properties may hold.
     #[serde(skip_serializing_if = "is_default")]
-    pub additional_properties: Additional,
+    pub(crate) additional_properties: Additional,
     /// What the items of an array hold.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub items: Option<Box<Schema>>,
+    pub(crate) items: Option<Box<Schema>>,
     /// Branches of which at least one must pass, beside the other keywords.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub any_of: Vec<Schema>,
+    pub(crate) any_of: Vec<Schema>,
     /// What the API assumes when the value is absent.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub default: Option<Box<Value>>,
+    pub(crate) default: Option<Box<Value>>,
     /// The spec's examples, which may break the schema.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub examples: Vec<Value>,
+    pub(crate) examples: Vec<Value>,
     /// Found in replies only.
     #[serde(skip_serializing_if = "is_default")]
     pub read_only: bool,
@@ -73,7 +73,7 @@ pub struct Schema {
     details: Option<Box<Details>>,
     /// The schema's `x-*` fields.
     #[serde(skip)]
-    pub extensions: Extensions,
+    pub(crate) extensions: Extensions,
 }
 
 /// Bounds on numbers, strings, arrays and objects, as JSON Schema 2020-12 defines them.
@@ -114,86 +114,80 @@ pub struct Limits {
 /// The parts of a schema that few have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Details {
+pub(crate) struct Details {
     /// What the first items of a tuple hold; `items` covers the rest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub prefix_items: Vec<Schema>,
+    pub(crate) prefix_items: Vec<Schema>,
     /// What the properties whose names match a pattern hold.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub pattern_properties: Map<Schema>,
+    pub(crate) pattern_properties: Map<Schema>,
     /// Further unions that must pass too, where merged schemas each had one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub all_of: Vec<Schema>,
+    pub(crate) all_of: Vec<Schema>,
     /// What must not pass.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub not: Option<Box<Schema>>,
+    pub(crate) not: Option<Box<Schema>>,
     /// Rules from `if`, `dependentRequired` and `dependentSchemas`.
     #[serde(rename = "x-conditions", skip_serializing_if = "Vec::is_empty")]
-    pub conditions: Vec<Condition>,
+    pub(crate) conditions: Vec<Condition>,
     /// Groups of properties of which at most one may be present.
     #[serde(rename = "x-exclusive", skip_serializing_if = "Vec::is_empty")]
-    pub exclusive: Vec<Vec<String>>,
+    pub(crate) exclusive: Vec<Vec<String>>,
     /// The property that picks a branch of `any_of`.
     #[serde(rename = "x-discriminator", skip_serializing_if = "Option::is_none")]
-    pub discriminator: Option<Discriminator>,
+    pub(crate) discriminator: Option<Discriminator>,
     /// How the value is written as XML.
     #[serde(rename = "x-xml", skip_serializing_if = "Option::is_none")]
-    pub xml: Option<Xml>,
+    pub(crate) xml: Option<Xml>,
     /// The value names another resource, of this kind where the kind is known.
     #[serde(rename = "x-refers-to", skip_serializing_if = "Option::is_none")]
-    pub refers_to: Option<String>,
+    pub(crate) refers_to: Option<String>,
 }
 
 /// A value that passes `when` must pass `then`, and any other must pass `otherwise`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the summary names each field")]
-pub struct Condition {
-    pub when: Schema,
-    pub then: Schema,
-    pub otherwise: Schema,
+pub(crate) struct Condition {
+    pub(crate) when: Schema,
+    pub(crate) then: Schema,
+    pub(crate) otherwise: Schema,
 }
 
 /// A property whose value says which branch of a union an object is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Discriminator {
+pub(crate) struct Discriminator {
     /// The property's name.
-    pub property: String,
+    pub(crate) property: String,
     /// For each known value, the index of its branch in `any_of`.
-    pub branches: Map<usize>,
+    pub(crate) branches: Map<usize>,
 }
 
 /// OpenAPI's XML object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Xml {
+pub(crate) struct Xml {
     /// The name of the element or attribute.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
+    pub(crate) name: Option<String>,
     /// The URI of its namespace.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub namespace: Option<String>,
+    pub(crate) namespace: Option<String>,
     /// The prefix of its name.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub prefix: Option<String>,
+    pub(crate) prefix: Option<String>,
     /// Written as an attribute of the parent.
     #[serde(skip_serializing_if = "is_default")]
-    pub attribute: bool,
+    pub(crate) attribute: bool,
     /// Written as the text of the parent.
     #[serde(skip_serializing_if = "is_default")]
-    pub text: bool,
+    pub(crate) text: bool,
     /// An array with an element around its items.
     #[serde(skip_serializing_if = "is_default")]
-    pub wrapped: bool,
+    pub(crate) wrapped: bool,
 }
 
 /// What an object's unlisted properties may hold.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Additional {
+pub(crate) enum Additional {
     /// Anything.
     #[default]
     Any,
@@ -214,7 +208,7 @@ impl Schema {
     }
 
     /// A schema that stands for a shared one.
-    pub fn referring_to(id: SchemaId) -> Self {
+    pub(crate) fn referring_to(id: SchemaId) -> Self {
         Self { reference: Some(id), ..Self::default() }
     }
 
@@ -230,13 +224,13 @@ impl Schema {
     }
 
     /// The schema's rarer parts.
-    pub fn details(&self) -> &Details {
+    pub(crate) fn details(&self) -> &Details {
         static NONE: LazyLock<Details> = LazyLock::new(Details::default);
         self.details.as_deref().unwrap_or(&NONE)
     }
 
     /// The schema's rarer parts, to change.
-    pub fn details_mut(&mut self) -> &mut Details {
+    pub(crate) fn details_mut(&mut self) -> &mut Details {
         self.details.get_or_insert_default()
     }
 

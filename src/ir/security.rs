@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::{Map, Service};
 
 /// Schemes that must all be given, each with the scopes that it needs. Empty means anonymous.
-pub type Requirement = Map<Vec<String>>;
+pub(crate) type Requirement = Map<Vec<String>>;
 
 /// One way to authenticate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum SecurityScheme {
+pub(crate) enum SecurityScheme {
     /// A key that is sent as it is.
     ApiKey {
         /// Where the key goes.
@@ -42,9 +41,7 @@ pub enum SecurityScheme {
 /// Where an API key goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the variants are OpenAPI's own names")]
-pub enum KeyPlace {
+pub(crate) enum KeyPlace {
     Header,
     Query,
     Cookie,
@@ -64,7 +61,7 @@ pub struct Variable {
 
 impl Service {
     /// The variable for a scheme, a server variable or a setting: `apiKey` gives `SERVICE_API_KEY`.
-    pub fn variable_name(&self, of: &str) -> String {
+    pub(crate) fn variable_name(&self, of: &str) -> String {
         let ascii = of.replace(|c: char| !c.is_ascii_alphanumeric(), " ");
         [self.env_prefix.as_str(), &ascii.to_shouty_snake_case()]
             .join("_")

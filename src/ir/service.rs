@@ -22,35 +22,35 @@ pub struct Service {
     pub sources: Vec<String>,
     /// Where calls go, unless an operation has a server of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub server: Option<Server>,
+    pub(crate) server: Option<Server>,
     /// The MCP server that has the tools, if they are not an API's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub upstream: Option<Upstream>,
+    pub(crate) upstream: Option<Upstream>,
     /// The skills that the tools read, if they are not an API's.
     #[serde(skip)]
     pub(crate) guides: Vec<Guide>,
     /// The config's base URL, which replaces every server.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub base_url: Option<String>,
+    pub(crate) base_url: Option<String>,
     /// What its environment variables start with, in upper snake case.
     pub env_prefix: String,
     /// The config's headers for every call. A value may hold `${VAR}`.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub headers: Map<String>,
+    pub(crate) headers: Map<String>,
     /// The ways to authenticate, by the spec's names.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub security_schemes: Map<SecurityScheme>,
+    pub(crate) security_schemes: Map<SecurityScheme>,
     /// What the groups are about, where the spec's tags say.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub group_descriptions: Map<String>,
+    pub(crate) group_descriptions: Map<String>,
     /// The config's words that search takes to mean the same.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub synonyms: Map<Vec<String>>,
+    pub(crate) synonyms: Map<Vec<String>>,
     /// How large a tool's schema may be.
-    pub budget: Budget,
+    pub(crate) budget: Budget,
     /// Whether tools have an `outputSchema`.
     #[serde(skip_serializing_if = "is_default")]
-    pub output_schema: bool,
+    pub(crate) output_schema: bool,
     /// How much Rust is generated, where the config says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rust: Option<RustCode>,
@@ -75,24 +75,22 @@ pub(crate) enum RustCode {
 /// Where an API is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Server {
+pub(crate) struct Server {
     /// A URL that may hold `{variables}`. It is relative only if the spec was read from a file.
-    pub url: String,
+    pub(crate) url: String,
     /// The default of each variable.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub variables: Map<String>,
+    pub(crate) variables: Map<String>,
 }
 
 /// The size to which a tool's schema is cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Budget {
+pub(crate) struct Budget {
     /// Bytes of compact JSON.
-    pub bytes: usize,
+    pub(crate) bytes: usize,
     /// Levels of schemas within schemas.
-    pub depth: usize,
+    pub(crate) depth: usize,
 }
 
 impl Default for Budget {

@@ -81,7 +81,7 @@ impl Types {
 
     /// This set less `types`.
     #[must_use]
-    pub fn without(self, types: Self) -> Self {
+    pub(crate) fn without(self, types: Self) -> Self {
         Self(self.0 & !types.0)
     }
 

@@ -10,20 +10,19 @@ use super::Map;
 /// for the tool.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Upstream {
+pub(crate) struct Upstream {
     /// The program and its arguments, for a server on stdio.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub command: Vec<String>,
+    pub(crate) command: Vec<String>,
     /// What is added to the program's environment.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub env: Map<String>,
+    pub(crate) env: Map<String>,
     /// The endpoint, for a server on Streamable HTTP.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
+    pub(crate) url: Option<String>,
     /// What is sent with each request to the endpoint.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub headers: Map<String>,
+    pub(crate) headers: Map<String>,
     /// The values that were written out where a variable now stands. They are never stored.
     #[serde(skip)]
     pub(crate) withheld: Map<String>,
@@ -37,7 +36,7 @@ pub struct Upstream {
 
 impl Upstream {
     /// The variables that it names.
-    pub fn variables(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
         let texts = self.command.iter().chain(self.env.values()).chain(&self.url);
         texts.chain(self.headers.values()).flat_map(|text| crate::variables::names(text))
     }

@@ -44,6 +44,15 @@ pub(super) struct Settings {
 }
 
 /// The definition of a tool that no spec describes.
+///
+/// ```
+/// use mcpgen::runtime::{CustomTool, Runtime, ToolResult};
+///
+/// let ping = CustomTool::new("ping", "Answers with pong.", serde_json::json!({"type": "object"}));
+/// let builder = Runtime::builder(mcpgen::Compiled::open("generated")?);
+/// builder.tool(ping, |_, _| async { ToolResult::text("pong") }).build()?;
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CustomTool(Value);
 

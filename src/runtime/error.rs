@@ -4,6 +4,14 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 /// A failed call. It serializes to what a result has under `error`, and holds no secret.
+///
+/// ```
+/// use mcpgen::runtime::{CallError, Category, ToolResult};
+///
+/// let refusal = CallError::new(Category::User, "it is closed").with_help("reopen it first");
+/// let result = ToolResult::from(refusal);
+/// assert!(result.is_error && result.to_text().contains(r#""category":"user""#));
+/// ```
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]

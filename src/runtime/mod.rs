@@ -1,12 +1,23 @@
 //! Calls the API: arguments become a request, and the reply becomes a result.
 //!
-//! ```no_run
-//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
-//! use mcpgen::{Compiled, runtime::Runtime};
+//! ```
+//! use mcpgen::Compiled;
+//! use mcpgen::runtime::{Call, Runtime, ToolResult};
 //!
-//! let runtime = Runtime::builder(Compiled::open("generated")?).build()?;
-//! let result = runtime.call("pets_list_pets", serde_json::from_str(r#"{"limit": 2}"#)?).await;
-//! println!("{}", result.to_text());
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let runtime = Runtime::builder(Compiled::open("generated")?)
+//!     .base_url("http://127.0.0.1:4010")
+//!     .variable("SHOP_API_KEY", "made-up")
+//!     .handler("shop_list_orders", |_, _| async { ToolResult::text("[]") })
+//!     .build()?;
+//!
+//! // What a call would send.
+//! let call = Call::new("shop_get_order", serde_json::from_str(r#"{"order_id": "7"}"#)?);
+//! assert_eq!(runtime.preview(call)?.url.as_str(), "http://127.0.0.1:4010/orders/7");
+//!
+//! // A call. Here the handler answers it; with none, the API does.
+//! assert_eq!(runtime.call("shop_list_orders", Default::default()).await.to_text(), "[]");
 //! # Ok(()) }
 //! ```
 
@@ -36,7 +47,9 @@ pub use call::{Arguments, Call};
 pub use error::{CallError, Category};
 pub use reply::Reply;
 pub use request::Request;
+#[doc(no_inline)]
 pub use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+#[doc(no_inline)]
 pub use reqwest::{Method, StatusCode, Url};
 pub use result::{Content, ToolResult};
 
@@ -86,7 +99,7 @@ impl Runtime {
     }
 
     /// A runtime for other tools, with the same settings, handlers and OAuth tokens.
-    pub fn with_tools(&self, compiled: impl Into<Arc<Compiled>>) -> Result<Self, Error> {
+    pub(crate) fn with_tools(&self, compiled: impl Into<Arc<Compiled>>) -> Result<Self, Error> {
         Self::new(compiled.into(), Arc::clone(&self.0.settings))
     }
 
@@ -96,7 +109,7 @@ impl Runtime {
     }
 
     /// The tools that [`Builder::tool`] added.
-    pub fn custom_tools(&self) -> &[CustomTool] {
+    pub(crate) fn custom_tools(&self) -> &[CustomTool] {
         &self.0.settings.custom_tools
     }
 
@@ -106,7 +119,7 @@ impl Runtime {
     }
 
     /// Whether a call by this name reaches an operation or a custom tool.
-    pub fn has_tool(&self, name: &str) -> bool {
+    pub(crate) fn has_tool(&self, name: &str) -> bool {
         self.find(name).is_some() || self.custom_tools().iter().any(|tool| tool.name() == name)
     }
 

@@ -38,6 +38,22 @@ pub struct ApiArgs {
 }
 
 /// The flags of a server. Use it with `#[command(flatten)]`.
+///
+/// ```
+/// use clap::Parser;
+/// use mcpgen::{Compiled, runtime::Runtime, server::ServeArgs};
+///
+/// #[derive(Parser)]
+/// struct Flags {
+///     #[command(flatten)]
+///     serving: ServeArgs,
+/// }
+///
+/// let flags = Flags::parse_from(["shop", "--mode", "search", "--anonymous"]);
+/// let server = flags.serving.server(Runtime::builder(Compiled::open("generated")?))?;
+/// // `flags.serving.serve(&server)` would now serve until the client leaves.
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Serving", about = None, long_about = None)]
 pub struct ServeArgs {

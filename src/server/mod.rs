@@ -2,6 +2,21 @@
 //!
 //! A program with the flags of `mcpgen serve` needs only [`ServeArgs`]. [`Server`] is for one
 //! that has its own async runtime, logging and signals.
+//!
+//! ```
+//! use mcpgen::runtime::Runtime;
+//! use mcpgen::server::{Http, Mode, Server};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), mcpgen::Error> {
+//! let runtime = Runtime::builder(mcpgen::Compiled::open("generated")?).build()?;
+//! let server = Server::new(runtime).named("shop", "1.0.0").mode(Mode::Search);
+//! // This ends when any clone of the server is told to stop.
+//! let serving = server.serve_http(Http::new("127.0.0.1:0")?);
+//! server.stop();
+//! serving.await?;
+//! # Ok(()) }
+//! ```
 
 mod apps;
 mod args;

@@ -12,7 +12,7 @@ use crate::server::ServeArgs;
 
 /// Defines `main` as an MCP server with the flags of `mcpgen serve`, for the tools of `build.rs`.
 ///
-/// It also does what [`include_api!`] does. Its argument, if any, is a function that adds
+/// It also does what [`include_api!`](crate::include_api) does. Its argument, if any, is a function that adds
 /// handlers and tools to the [runtime's builder](crate::runtime::Builder).
 ///
 /// ```ignore

@@ -131,7 +131,7 @@ fn the_default_media_type_suits_the_schema() {
         let compiled = compile(&format!(
             "paths: {{/a: {{{method}: {{requestBody: {{content: {{{content}}}}}}}}}}}"
         ));
-        compiled.services()[0].operations[0].body.as_ref().unwrap().media[0].media_type.clone()
+        json!(compiled.services()[0].operations[0])["body"]["media"][0]["media_type"].clone()
     };
     let file = "{schema: {properties: {file: {type: string, format: binary}}}}";
     assert_eq!(
@@ -178,7 +178,7 @@ paths:
             && tool.arguments[3].schema.is_binary()
             && tool.arguments[3].place == Place::BodyField
     );
-    assert_eq!(tool.body.as_ref().unwrap().media[0].media_type, "multipart/form-data");
+    assert_eq!(json!(tool)["body"]["media"][0]["media_type"], "multipart/form-data");
     assert_eq!(service.default_base_url().unwrap(), "https://api.example/v1");
 }
 

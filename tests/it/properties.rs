@@ -240,7 +240,7 @@ fn our_lowering_agrees_with_openapiv3() {
         (
             tool.route(),
             parameters.map(|argument| (argument.name.clone(), argument.required)).collect(),
-            tool.body.is_some(),
+            json!(tool)["body"].is_object(),
             statuses,
         )
     });

@@ -93,7 +93,10 @@ fn a_pinned_argument_is_not_offered_in_the_path_or_the_body() {
     assert!(
         !tool["inputSchema"].to_string().contains("owner") && accepts(tool, &json!({"body": {}}))
     );
-    assert_eq!(compiled.tool("demo_add_pet").unwrap().1.pinned.len(), 2);
+    assert_eq!(
+        json!(compiled.tool("demo_add_pet").unwrap().1)["pinned"].as_array().unwrap().len(),
+        2
+    );
 }
 
 #[test]

@@ -146,7 +146,7 @@ components:
     ];
     assert_eq!(said, ["Near", "Near", "Gone"]);
     assert_eq!(tool.responses[0].headers, ["X-Next"]);
-    assert!(tool.security[0].contains_key("key"));
+    assert_eq!(json!(tool)["security"], json!([{"key": []}]));
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn an_operation_of_swagger_2_has_its_own_scheme() {
         "swagger: '2.0'\nhost: api.example\nschemes: [http]\npaths: {/a: {get: {schemes: [https]}}}",
     );
     let (_, tool) = compiled.tools().next().unwrap();
-    assert_eq!(tool.server.as_ref().unwrap().url, "https://api.example/");
+    assert_eq!(json!(tool)["server"]["url"], "https://api.example/");
 }
 
 #[test]
