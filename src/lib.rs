@@ -33,6 +33,7 @@ pub mod graph;
 mod headers;
 #[cfg(any(feature = "remote", feature = "runtime"))]
 mod http;
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 pub mod ir;
 mod media;
 mod paging;

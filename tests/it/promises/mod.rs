@@ -2,9 +2,11 @@
 
 mod api;
 
-use mcpgen::{Compiled, Config};
+use mcpgen::ir::Service;
+use mcpgen::{Compiled, Compiler, Config, Transformer};
+use serde_json::json;
 
-use crate::support::{Project, repository};
+use crate::support::{Project, repository, spec};
 
 fn assert_snapshot(name: &str, text: &str) {
     insta::with_settings!({snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false}, {
@@ -49,4 +51,41 @@ fn a_config_and_a_folder_of_format_1_open() {
         printed.starts_with("GET http://127.0.0.1:9/api/tickets?state=open,closed&limit=5\n"),
         "{printed}"
     );
+}
+
+/// A user's transformer reaches a schema only through its methods.
+#[test]
+fn what_a_transformer_sets_on_a_schema_reaches_the_tool_and_the_graph() {
+    struct Vendor;
+    impl Transformer for Vendor {
+        fn transform(&self, service: &mut Service) {
+            service.for_each_schema_mut(|schema| match schema.format() {
+                Some("size") => schema.set_values([json!("s"), json!("l")]),
+                Some("keeper") => {
+                    schema.set_refers_to("owner");
+                    schema.add_example(json!("ada"));
+                }
+                _ => {}
+            });
+        }
+    }
+    let yaml = spec(
+        "
+paths:
+  /owners: {get: {operationId: listOwners}, post: {operationId: addOwner}}
+  /owners/{id}: {get: {operationId: getOwner}}
+  /pets:
+    post:
+      operationId: addPet
+      parameters:
+        - {name: size, in: query, schema: {type: string, format: size}}
+        - {name: with, in: query, required: true, schema: {type: string, format: keeper}}",
+    );
+    let compiled = Compiler::new().text("demo.yaml", yaml).transformer(Vendor).compile().unwrap();
+    let (_, tool) = compiled.tool("demo_add_pet").unwrap();
+    assert_eq!(tool.arguments[0].schema.values(), ["s", "l"]);
+    assert_eq!(tool.example.as_ref().unwrap()["with"], "ada");
+    let (pet, _) = compiled.graph().resource_of("demo_add_pet").unwrap();
+    let needs: Vec<_> = compiled.graph().edges(pet).map(|(_, other)| &other.name).collect();
+    assert_eq!(needs, ["owner"]);
 }
