@@ -61,6 +61,8 @@ pub mod server;
 #[cfg(feature = "compiler")]
 pub mod build;
 #[cfg(feature = "compiler")]
+mod cache;
+#[cfg(feature = "compiler")]
 mod compiler;
 #[cfg(any(feature = "compiler", feature = "server"))]
 pub mod emit;

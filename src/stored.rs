@@ -147,10 +147,11 @@ fn parse_service(text: &str, with_replies: bool) -> serde_json::Result<Service> 
             .for_each(|reply| reply.schema = None);
         operation.schemas_mut().for_each(|schema| schema.walk_mut(&mut Schema::compact));
         operation.compact();
-        Ok(Box::new(operation))
+        Ok(operation)
     };
-    let tools: Vec<_> = tools.par_iter().map(parse_tool).collect::<serde_json::Result<_>>()?;
-    service.operations = tools.into_iter().map(|tool| *tool).collect();
+    // In two steps, the tools are parsed into their final place and never copied.
+    let tools: Vec<_> = tools.par_iter().map(parse_tool).collect();
+    service.operations = tools.into_iter().collect::<serde_json::Result<_>>()?;
     let mut wanted = references_in(service.operations.iter().flat_map(Operation::schemas));
     while !wanted.is_empty() {
         let wave: Vec<_> = wanted

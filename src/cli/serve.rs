@@ -8,7 +8,7 @@ use super::source::Source;
 use super::watch::Watch;
 use crate::runtime::Runtime;
 use crate::server::{Mode, ServeArgs, Server};
-use crate::{Compiled, Detail, Error};
+use crate::{Compiled, Detail, Error, stored};
 
 /// Serve the tools over MCP, on stdio or HTTP
 #[derive(clap::Args)]
@@ -31,6 +31,10 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         args.serving.run(mock::behind(args.source.load(Detail::Examples)?)?)?;
         return Ok(ExitCode::SUCCESS);
     }
+    let inputs = &args.source.inputs;
+    if !inputs.is_empty() && inputs.iter().all(|input| stored::is_generated(input)) {
+        use_small_pages();
+    }
     // A plain list of tools says nothing of replies, and starts sooner without their schemas.
     let is_plain = args.serving.mode == Mode::Tools && !args.serving.apps;
     let detail = if is_plain { Detail::Requests } else { Detail::Responses };
@@ -43,6 +47,12 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     }
     args.serving.serve(&server)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The allocator's huge pages pay while specs are parsed, and are otherwise a fifth of a server's memory.
+fn use_small_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = nix::sys::prctl::set_thp_disable(true);
 }
 
 fn keep_current(

@@ -1,11 +1,13 @@
 //! The flags that say which tools a command works on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::diagnostics;
 
+use crate::cache::Cache;
+use crate::compiler::Lowered;
 use crate::config::Selector;
 use crate::{Compiled, Compiler, Config, Detail, Error, upstream};
 
@@ -75,7 +77,7 @@ impl Source {
 
     /// Compiles, with a progress bar on a terminal, and prints nothing else.
     pub(super) fn compile(&self, detail: Detail) -> Result<Compiled, Error> {
-        self.compiler(self.config()?, detail).compile()
+        self.compile_beside(Vec::new(), self.config()?, detail)
     }
 
     /// As [`compile`](Self::compile), with the MCP servers and skills that the config names.
@@ -83,7 +85,17 @@ impl Source {
         let config = self.config()?;
         let others =
             if self.inputs.is_empty() { upstream::of_config(&config)? } else { Vec::new() };
-        self.compiler(config, detail).beside(others).compile()
+        self.compile_beside(others, config, detail)
+    }
+
+    fn compile_beside(
+        &self,
+        others: Vec<Lowered>,
+        config: Config,
+        detail: Detail,
+    ) -> Result<Compiled, Error> {
+        let cache = cache_of(self.inputs.first().map_or(Path::new("."), PathBuf::as_path));
+        self.compiler(config, detail).beside(others).cache(cache).compile()
     }
 
     pub(super) fn compiler(&self, config: Config, detail: Detail) -> Compiler {
@@ -133,4 +145,9 @@ impl Source {
         diagnostics::print_all(&own, true);
         Ok(compiled)
     }
+}
+
+/// The part of the user's cache that is about an input or an output folder.
+pub(super) fn cache_of(subject: &Path) -> Option<Cache> {
+    Some(Cache::new(dirs::cache_dir()?.join("mcpgen"), subject))
 }

@@ -5,16 +5,7 @@ use std::hash::{Hash, Hasher};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::load::Document;
-use crate::resolve::Spec;
-use crate::{Compiled, Config};
-
-/// Of the very text that was compiled: the spec, each file that it refers to, and its overlays.
-pub(super) fn of_spec(spec: &Spec, overlays: &[Document]) -> u64 {
-    let mut state = Xxh3::new();
-    (spec.documents(), overlays).hash(&mut state);
-    state.finish()
-}
+use crate::{Compiled, Config, cache};
 
 /// By name, for each service that was compiled from specs. A caller's transformers are not covered.
 pub(super) fn of_services(compiled: &Compiled, config: &Config) -> HashMap<String, u64> {
@@ -22,7 +13,7 @@ pub(super) fn of_services(compiled: &Compiled, config: &Config) -> HashMap<Strin
     for spec in &compiled.specs {
         specs.entry(&spec.service).or_default().extend(spec.digest);
     }
-    let settings = xxhash_rust::xxh3::xxh3_64(format!("{config:?}").as_bytes());
+    let settings = cache::hash(&format!("{config:?}"));
     let digests = compiled.services.iter().filter_map(|service| {
         let mut state = Xxh3::with_seed(settings);
         specs.get(&*service.name).filter(|digests| !digests.is_empty())?.hash(&mut state);

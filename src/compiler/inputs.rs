@@ -80,6 +80,11 @@ impl Inputs {
         is_plain.then(|| self.found.sources.iter().map(local).collect())?
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn source_count(&self) -> usize {
+        self.found.sources.len()
+    }
+
     /// The error for a run that met no spec.
     pub(super) fn nothing_found(&self) -> Error {
         const MOST: usize = 20;

@@ -2,6 +2,7 @@
 
 mod digest;
 mod inputs;
+mod memo;
 mod spec;
 
 use std::path::PathBuf;
@@ -9,6 +10,8 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 pub(crate) use self::inputs::Inputs;
+use crate::cache::Cache;
+use crate::load::Source;
 use crate::shape::{self, ClientRules, Named};
 use crate::{Compiled, Config, Error, ServiceNamer, Transformer, Validator, diagnostic, text};
 
@@ -55,6 +58,7 @@ pub struct Compiler {
     is_closed: bool,
     config: Config,
     detail: Detail,
+    cache: Option<Cache>,
     transformers: Vec<Box<dyn Transformer>>,
     validators: Vec<Box<dyn Validator>>,
     namer: Option<Box<dyn ServiceNamer>>,
@@ -112,6 +116,12 @@ impl Compiler {
     pub(crate) fn detail(mut self, detail: Detail) -> Self {
         self.detail = detail;
         self
+    }
+
+    /// Keeps what comes of each spec, for later runs. A caller's transformers would go unnoticed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn cache(self, cache: Option<Cache>) -> Self {
+        Self { cache, ..self }
     }
 
     /// Adds services that come from no spec.
@@ -186,14 +196,16 @@ impl Compiler {
         compiled: &mut Compiled,
     ) -> Result<Vec<Named>, Error> {
         let sources = &inputs.found.sources;
-        let compile = |source| {
-            let outcome = self.compile_source(source, inputs.owners.get(&source.origin.url));
+        let compile = |(number, source): (usize, &Source)| {
+            let outcome =
+                self.compile_source(source, inputs.owners.get(&source.origin.url), number);
             self.on_progress.iter().for_each(|report| report(sources.len()));
             outcome
         };
         let mut specs = Vec::new();
         // One at a time, so that a thread never holds back large specs behind the one it is on.
-        let outcomes: Vec<_> = sources.par_iter().with_max_len(1).map(compile).collect();
+        let outcomes: Vec<_> =
+            sources.par_iter().enumerate().with_max_len(1).map(compile).collect();
         for outcome in outcomes.into_iter().chain(self.lowered.iter().map(Into::into)) {
             if let Some((spec, found)) = outcome.spec {
                 specs.push(spec);

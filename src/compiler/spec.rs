@@ -4,13 +4,24 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{Compiler, Lowered, digest};
+use super::{Compiler, Lowered, memo};
+use crate::cache::{self, Entry};
 use crate::compiled::{Counts, SpecFound};
 use crate::ir::{Operation, Schema, Service};
 use crate::load::{self, Document, Found, Source};
 use crate::resolve::Spec;
 use crate::shape::{self, ByFileName, Named};
-use crate::{Diagnostic, ServiceNamer, Transformer, lower, vendor};
+use crate::{Detail, Diagnostic, ServiceNamer, Transformer, lower, vendor};
+
+/// A spec that is compiled, and not yet shaped beside the others.
+pub(super) struct Alone {
+    pub(super) service: Service,
+    /// The version of OpenAPI.
+    pub(super) version: String,
+    pub(super) counts: Counts,
+    /// Of the very text that was compiled: the spec, the files that it refers to, and its overlays.
+    pub(super) digest: u64,
+}
 
 /// What came of one source.
 #[derive(Default)]
@@ -20,7 +31,15 @@ pub(super) struct Outcome {
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) counts: Counts,
     pub(super) files_read: Vec<PathBuf>,
-    digest: Option<u64>,
+    /// Whether a file beside the source has a say in it, or would if it were there.
+    needs_other_files: bool,
+}
+
+/// A spec that failed, with as much as is known of it.
+struct Failed {
+    fault: Diagnostic,
+    name: String,
+    version: String,
 }
 
 impl From<&Lowered> for Outcome {
@@ -49,41 +68,90 @@ impl From<&Lowered> for Outcome {
 }
 
 impl Compiler {
-    /// `owner` is the service that the config gives the spec to.
-    pub(super) fn compile_source(&self, source: &Source, owner: Option<&String>) -> Outcome {
+    /// `owner` is the service that the config gives the spec to, and `number` its place in the run.
+    pub(super) fn compile_source(
+        &self,
+        source: &Source,
+        owner: Option<&String>,
+        number: usize,
+    ) -> Outcome {
         let mut outcome = Outcome::default();
-        outcome
-            .files_read
-            .extend(source.origin.url.to_file_path().ok().filter(|_| source.text.is_none()));
-        let Some(loaded) = load::spec(source, &mut outcome.diagnostics).transpose() else {
-            return outcome;
+        let origin = &source.origin;
+        outcome.files_read.extend(origin.url.to_file_path().ok().filter(|_| source.text.is_none()));
+        let text = load::text_of(source);
+        let entry = text.as_ref().ok().and_then(|text| self.entry(source, owner, number, text));
+        let compiled = match entry.as_ref().and_then(|entry| memo::read(&entry.recall()?)) {
+            Some((spec, warnings)) => {
+                outcome.diagnostics = warnings;
+                Ok(spec)
+            }
+            None => {
+                let loaded =
+                    text.and_then(|text| load::spec(source, text, &mut outcome.diagnostics));
+                let Some(loaded) = loaded.transpose() else { return outcome };
+                let mut compiled = self.compile_loaded(loaded, source, owner, &mut outcome);
+                if let (Ok(spec), Some(entry), false) =
+                    (&mut compiled, entry, outcome.needs_other_files)
+                {
+                    entry.store(memo::write(spec, &outcome.diagnostics));
+                }
+                compiled
+            }
         };
+
+        let (path, source) = (origin.path.clone(), origin.name.clone());
+        let mut found = SpecFound { path, source: source.clone(), ..SpecFound::default() };
+        let (name, service) = match compiled {
+            Ok(Alone { service, version, counts, digest }) => {
+                (found.version, found.digest) = (version, Some(digest));
+                (found.operations, outcome.counts) = (counts.operations, counts);
+                (service.name.clone(), Some(service))
+            }
+            Err(failed) => {
+                let Failed { fault, name, version } = *failed;
+                (found.version, found.failed, outcome.counts.failed_specs) = (version, true, 1);
+                outcome.diagnostics.push(fault);
+                (name, None)
+            }
+        };
+        outcome.counts.specs = 1;
+        outcome.spec =
+            Some((Named { name, is_configured: owner.is_some(), source, service }, found));
+        outcome
+    }
+
+    /// Where the cache has what comes of this text, if no other file has a say in it.
+    fn entry(
+        &self,
+        source: &Source,
+        owner: Option<&String>,
+        number: usize,
+        text: &str,
+    ) -> Option<Entry> {
+        // What a higher level of detail adds is not kept.
+        let is_kept = self.detail <= Detail::Responses && number < cache::SLOTS;
+        let cache = self.cache.as_ref().filter(|_| is_kept)?;
+        let kind = if self.detail == Detail::Requests { "requests" } else { "spec" };
+        let settings = format!("{:?}", self.config);
+        Some(cache.entry(kind, number, &(&source.origin, owner, settings, text)))
+    }
+
+    fn compile_loaded(
+        &self,
+        loaded: Result<Document, Diagnostic>,
+        source: &Source,
+        owner: Option<&String>,
+        outcome: &mut Outcome,
+    ) -> Result<Alone, Box<Failed>> {
         let root = loaded.as_ref().ok().map(Document::root);
         let title = root.and_then(|root| root.get("info")?.text_at("title")).unwrap_or_default();
         let name = owner.cloned().unwrap_or_else(|| self.service_name(&source.origin.name, title));
-        let version = root
-            .and_then(|root| root.text_at("openapi").or(root.text_at("swagger")))
-            .unwrap_or_default()
-            .to_owned();
-        let compiled = loaded
-            .and_then(|document| self.compile_document(document, source, &name, &mut outcome));
-        let service = compiled.map_err(|fault| outcome.diagnostics.push(fault)).ok();
-        outcome.counts.specs = 1;
-        outcome.counts.failed_specs = usize::from(service.is_none());
-        let found = SpecFound {
-            path: source.origin.path.clone(),
-            source: source.origin.name.clone(),
-            version,
-            service: String::new(),
-            operations: outcome.counts.operations,
-            failed: service.is_none(),
-            digest: outcome.digest,
-        };
-        outcome.spec = Some((
-            Named { name, is_configured: owner.is_some(), source: found.source.clone(), service },
-            found,
-        ));
-        outcome
+        let version = root.and_then(|root| root.text_at("openapi").or(root.text_at("swagger")));
+        let version = version.unwrap_or_default().to_owned();
+        match loaded.and_then(|document| self.compile_document(document, source, &name, outcome)) {
+            Ok(spec) => Ok(Alone { version, ..spec }),
+            Err(fault) => Err(Box::new(Failed { fault, name, version })),
+        }
     }
 
     fn compile_document(
@@ -92,7 +160,7 @@ impl Compiler {
         source: &Source,
         name: &str,
         outcome: &mut Outcome,
-    ) -> Result<Service, Diagnostic> {
+    ) -> Result<Alone, Diagnostic> {
         let transformers: Vec<&dyn Transformer> = vendor::BUILT_IN
             .into_iter()
             .chain(self.transformers.iter().map(AsRef::as_ref))
@@ -113,12 +181,12 @@ impl Compiler {
         let document = overlays.iter().try_fold(document, apply)?;
         let spec = Spec::resolve(document, &source.scope, &mut outcome.diagnostics);
         outcome.files_read.extend(spec.files());
+        outcome.needs_other_files |= spec.names_other_files;
         let lower = || lower::lower(&spec, &wishes, &mut outcome.diagnostics);
-        let (lowered, digest) = rayon::join(lower, || digest::of_spec(&spec, &overlays));
+        let (lowered, digest) = rayon::join(lower, || cache::hash(&(spec.documents(), &overlays)));
         let lower::Lowered { mut service, skipped } = lowered?;
-        outcome.digest = Some(digest);
         let operations = service.operations.len() + skipped;
-        outcome.counts =
+        let counts =
             Counts { operations, skipped, references: spec.references, ..Counts::default() };
         drop(spec);
 
@@ -126,7 +194,7 @@ impl Compiler {
         transformers.iter().for_each(|transformer| transformer.transform(&mut service));
         service.for_each_schema_mut(Schema::compact);
         service.operations.par_iter_mut().for_each(Operation::compact);
-        Ok(service)
+        Ok(Alone { service, version: String::new(), counts, digest })
     }
 
     fn overlays(&self, service: &str, outcome: &mut Outcome) -> Result<Vec<Document>, Diagnostic> {
@@ -134,6 +202,7 @@ impl Compiler {
         for path in
             self.config.service(service).into_iter().flat_map(|(_, settings)| &settings.overlays)
         {
+            outcome.needs_other_files = true;
             let mut found = Found::default();
             let missing = |why: crate::Error| Diagnostic {
                 severity: crate::Severity::Error,

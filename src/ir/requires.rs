@@ -32,7 +32,7 @@ pub(crate) struct Addon {
 }
 
 /// The add-on that an operation subscribes to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Unlocks {
     pub(crate) addon: String,
     /// What the ids of the add-on's operations hold, in whichever file of the API they are.

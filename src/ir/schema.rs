@@ -248,6 +248,8 @@ impl Schema {
         self.required.shrink_to_fit();
         self.any_of.shrink_to_fit();
         self.examples.shrink_to_fit();
+        self.limits.take_if(|limits| is_default(&**limits));
+        self.details.take_if(|details| is_default(&**details));
     }
 
     /// Calls `visit` on this schema and on each one written inside it. References are not followed.

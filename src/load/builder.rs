@@ -84,7 +84,7 @@ impl<'s> Builder<'s> {
             }
             parent = container.slot;
             container.children += 1;
-            container.marks |= 1 << (key_mark.0 % 128);
+            container.marks |= key_mark.bit();
         }
         let offset = std::mem::replace(&mut self.offset, NOWHERE);
         self.table.slots.push(Slot { key, key_mark, value, parent, offset, replaced: false });

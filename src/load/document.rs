@@ -4,7 +4,6 @@
 //! parsing takes. This table takes 32 bytes a value and keeps each value's place in the source.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use hashbrown::HashTable;
@@ -21,7 +20,7 @@ pub(super) const WIDE: u32 = 24;
 pub(super) const NOWHERE: u32 = u32::MAX;
 
 /// Where a document came from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(crate) struct Origin {
     /// What references in it are relative to.
     pub(crate) url: Url,
@@ -35,7 +34,7 @@ pub(crate) struct Document {
     pub(crate) origin: Origin,
     pub(super) text: String,
     pub(super) table: Table,
-    pub(super) lines: OnceLock<Lines>,
+    pub(super) lines: Lines,
 }
 
 /// The values of a document, each followed by its descendants.
@@ -89,7 +88,7 @@ pub(super) struct Span {
 
 /// A weak hash of a key, which tells most keys apart without a look at the text.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Mark(pub(super) u16);
+pub(super) struct Mark(u16);
 
 impl Mark {
     pub(super) fn of(key: &[u8]) -> Self {
@@ -97,22 +96,23 @@ impl Mark {
         let sample = u32::from_le_bytes([*first, key[key.len() / 2], *last, key.len() as u8]);
         Self((sample.wrapping_mul(0x9e37_79b1) >> 16) as u16)
     }
+
+    /// Its place in a set of marks, which it shares with others.
+    pub(super) fn bit(self) -> u128 {
+        1 << (self.0 % 128)
+    }
 }
 
 impl Document {
-    pub(super) fn new(origin: Origin, text: String, table: Table) -> Self {
-        Self { origin, text, table, lines: OnceLock::new() }
-    }
-
     pub(crate) fn root(&self) -> Node<'_> {
         Node::new(self, 0)
     }
 
     /// Every member whose key is one of `keys`, at any depth, with that key.
     pub(crate) fn members_named(&self, keys: &[&str]) -> Vec<(&str, Node<'_>)> {
-        let marks: Vec<_> = keys.iter().map(|key| Mark::of(key.as_bytes())).collect();
+        let marks = keys.iter().fold(0, |marks, key| marks | Mark::of(key.as_bytes()).bit());
         let named = |(index, slot): (usize, &Slot)| {
-            let key = marks.contains(&slot.key_mark).then(|| self.str(slot.key))?;
+            let key = (marks & slot.key_mark.bit() != 0).then(|| self.str(slot.key))?;
             (keys.contains(&key) && !slot.replaced).then(|| (key, Node::new(self, index as u32)))
         };
         self.table.slots.par_iter().with_min_len(4096).enumerate().filter_map(named).collect()

@@ -26,15 +26,16 @@ pub(crate) use scope::{Scope, real_url, web_url};
 
 use crate::{Diagnostic, Severity};
 
-/// Loads a source, or gives `None` for a file that was found in a folder and is no spec.
+pub(crate) fn text_of(source: &Source) -> Result<String, Diagnostic> {
+    source.text.clone().map_or_else(|| read::read_text(&source.origin), Ok)
+}
+
+/// Parses a source, or gives `None` for a file that was found in a folder and is no spec.
 pub(crate) fn spec(
     source: &Source,
+    text: String,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Document>, Diagnostic> {
-    let text = match &source.text {
-        Some(text) => text.clone(),
-        None => read::read_text(&source.origin)?,
-    };
     let mut own_warnings = Vec::new();
     match read::parse(source.origin.clone(), text, &mut own_warnings) {
         Ok(document)

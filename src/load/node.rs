@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use serde_json::{Number, Value};
 
 use super::document::{Document, Mark, NOWHERE, Slot, Stored, WIDE};
-use super::lines::Lines;
+
 use crate::{Diagnostic, Location, pointer};
 
 /// A value in a document. Asking it for what it is not gives nothing.
@@ -196,10 +196,10 @@ impl<'a> Node<'a> {
             .map(|node| node.slot().offset)
             .find(|offset| *offset != NOWHERE)
             .unwrap_or(0);
-        let lines = document.lines.get_or_init(|| Lines::new(&document.text));
+
         Location {
             pointer: self.pointer(),
-            ..lines.locate(&document.origin, &document.text, offset as usize)
+            ..document.lines.locate(&document.origin, &document.text, offset as usize)
         }
     }
 

@@ -59,7 +59,7 @@ pub(crate) fn apply(
     fill(&mut builder, &tree, Some(spec.root()))
         .map_err(|_| fault(actions, "the actions nest the spec past the limit"))?;
     let table = builder.finish();
-    Ok(Document::new(spec.origin, spec.text, table))
+    Ok(Document { table, ..spec })
 }
 
 fn fault(node: Node<'_>, message: &str) -> Diagnostic {

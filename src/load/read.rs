@@ -94,8 +94,9 @@ pub(crate) fn parse(
     let name = origin.name.to_ascii_lowercase();
     let is_json =
         text.trim_start().starts_with('{') && !name.ends_with(".yaml") && !name.ends_with(".yml");
-    let parsed =
-        if is_json { json::parse(&text).map(|table| (table, None)) } else { yaml::parse(&text) };
+    let parse =
+        || if is_json { json::parse(&text).map(|table| (table, None)) } else { yaml::parse(&text) };
+    let (parsed, lines) = rayon::join(parse, || Lines::new(&text));
     let (table, second) = match parsed {
         Ok(parsed) => parsed,
         Err(fault) => return Err((explain(&origin, &text, fault), text)),
@@ -107,7 +108,7 @@ pub(crate) fn parse(
         );
         warning.with_help("put each document in a file of its own").at(origin.locate(&text, offset))
     }));
-    let document = Document::new(origin, text, table);
+    let document = Document { origin, text, table, lines };
     warnings.extend(document.repeated_members().map(|member| {
         member.warning(
             "repeated-key",

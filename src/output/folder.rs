@@ -7,9 +7,10 @@ use std::num::Wrapping;
 use std::path::Path;
 
 use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::ChangeKind;
-use super::cache::hash_file;
+
 use crate::Error;
 
 pub(super) struct Folder<'a> {
@@ -107,6 +108,11 @@ impl<'a> Folder<'a> {
             path.display()
         ))
     }
+}
+
+/// The hashes of files add up to one for a whole folder, in any order.
+pub(super) fn hash_file(path: &str, bytes: &[u8]) -> Wrapping<u64> {
+    Wrapping(xxh3_64_with_seed(bytes, xxh3_64(path.as_bytes())))
 }
 
 /// Every folder above the files, outer ones first.

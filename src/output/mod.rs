@@ -1,11 +1,11 @@
 //! Brings a folder up to date with the files that emitters give, or says how it differs.
 
-pub(crate) mod cache;
 mod changes;
 mod earlier;
 mod folder;
 pub(crate) mod manifest;
 mod plan;
+mod rendered;
 
 use std::collections::BTreeSet;
 use std::num::Wrapping;
@@ -13,11 +13,12 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use self::cache::Cache;
 pub use self::changes::{ChangeKind, Changes};
 use self::earlier::Earlier;
 use self::folder::Folder;
 use self::plan::{Plan, ServicePlan};
+use self::rendered::Rendered;
+use crate::cache::Cache;
 use crate::emit::{self, Emitter, Files, Format};
 use crate::stored::MANIFEST;
 use crate::{Compiled, Config, Error};
@@ -41,7 +42,7 @@ pub struct Output {
     folder: PathBuf,
     formats: BTreeSet<Format>,
     emitters: Vec<Box<dyn Emitter>>,
-    cache: Option<PathBuf>,
+    cache: Option<Cache>,
 }
 
 impl Output {
@@ -82,9 +83,9 @@ impl Output {
         rayon::scope(|_| self.run(compiled, false))
     }
 
-    /// Keeps a cache in this folder, with which a later run skips the services that did not change.
-    pub(crate) fn cache(mut self, folder: Option<PathBuf>) -> Self {
-        self.cache = folder;
+    /// Lets a later run skip the services that did not change.
+    pub(crate) fn cache(mut self, cache: Option<Cache>) -> Self {
+        self.cache = cache;
         self
     }
 
@@ -101,13 +102,12 @@ impl Output {
         let folder = Folder::open(&self.folder, is_writing)?;
         let earlier = earlier::to_keep(compiled, &self.folder);
         let compiled = if let Earlier::Restored(restored) = &earlier { restored } else { compiled };
-        let cache =
-            self.cache.as_ref().map(|cache| Cache::open(cache, &self.folder, &self.formats));
+        let rendered = self.cache.as_ref().map(|cache| Rendered::recall(cache, &self.formats));
         let built_in =
             emit::ALWAYS.into_iter().chain(self.formats.iter().map(|format| format.emitter()));
         let emitters: Vec<&dyn Emitter> =
             built_in.chain(self.emitters.iter().map(AsRef::as_ref)).collect();
-        let plan = Plan::new(compiled, &emitters, cache.as_ref(), &folder);
+        let plan = Plan::new(compiled, &emitters, rendered.as_ref(), &folder);
 
         let listed = manifest::read(&self.folder);
         let mut wanted = plan.paths()?;
@@ -128,15 +128,15 @@ impl Output {
 
         // The shared files come last, since they report on what rendering the others measures.
         let of_service = |plan: &'_ ServicePlan<'_>| match plan.fresh {
-            Some(entry) => Ok((entry.files, Vec::new())),
+            Some(record) => Ok((record.files, Vec::new())),
             None => update(&plan.files, &folder, is_writing),
         };
         let (mut hashes, changed): (Vec<_>, Vec<_>) =
             plan.services.par_iter().with_max_len(1).map(of_service).collect::<Result<_, _>>()?;
         let (shared_hash, shared_changes) = update(&plan.shared, &folder, is_writing)?;
         let mut changed: Vec<_> = changed.into_iter().flatten().chain(shared_changes).collect();
-        if let Some(cache) = cache.as_ref().filter(|_| is_writing) {
-            cache.save(&plan.entries(compiled, &hashes));
+        if let Some(rendered) = rendered.as_ref().filter(|_| is_writing) {
+            rendered.save(&plan.records(compiled, &hashes));
         }
         hashes.push(shared_hash);
 
@@ -162,7 +162,7 @@ fn update(files: &Files<'_>, folder: &Folder<'_>, is_writing: bool) -> Result<Up
         if is_writing && change.is_some() {
             folder.write(path, &text)?;
         }
-        Ok((cache::hash_file(path, text.as_bytes()), change.map(|kind| (path.clone(), kind))))
+        Ok((folder::hash_file(path, text.as_bytes()), change.map(|kind| (path.clone(), kind))))
     };
     let files: Vec<_> = files.by_path.iter().collect();
     let updates = files.into_par_iter().with_max_len(1).map(update_one);

@@ -5,8 +5,8 @@ use std::num::Wrapping;
 
 use rayon::prelude::*;
 
-use super::cache::{Cache, Entry};
 use super::folder::Folder;
+use super::rendered::{Record, Rendered, input_of};
 use crate::emit::{Emitter, Files, Render, shared_path};
 use crate::ir::Service;
 use crate::{Compiled, Error};
@@ -20,10 +20,10 @@ pub(super) struct Plan<'a> {
 
 pub(super) struct ServicePlan<'a> {
     pub(super) service: &'a Service,
-    /// The cache's hash of the service, where there is a cache.
+    /// A hash of all that its files come from, where there is a cache.
     pub(super) input: Option<u64>,
     /// The files that are in place already. There is then none to render.
-    pub(super) fresh: Option<&'a Entry>,
+    pub(super) fresh: Option<&'a Record>,
     pub(super) files: Files<'a>,
 }
 
@@ -31,20 +31,20 @@ impl<'a> Plan<'a> {
     pub(super) fn new(
         compiled: &'a Compiled,
         emitters: &[&'a dyn Emitter],
-        cache: Option<&'a Cache>,
+        rendered: Option<&'a Rendered>,
         folder: &Folder<'_>,
     ) -> Self {
         // The graph is built first: a thread that helps with it must not take up work that waits for it.
         compiled.graph();
         let of_service = |service: &'a Service| {
-            let input = cache.and_then(|cache| cache.input(compiled, service));
-            let fresh = cache.and_then(|cache| cache.fresh(&service.name, input?, folder));
+            let input = rendered.and_then(|_| input_of(compiled, service));
+            let fresh = rendered.and_then(|rendered| rendered.fresh(&service.name, input?, folder));
             let mut files = Files::default();
             match fresh {
-                Some(entry) => service
+                Some(record) => service
                     .operations
                     .iter()
-                    .zip(&entry.definition_sizes)
+                    .zip(&record.definition_sizes)
                     .for_each(|(tool, size)| compiled.note_definition_size(tool, *size)),
                 None => emitters
                     .iter()
@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
     /// Every path, unless an emitter failed or two gave the same one.
     pub(super) fn paths(&self) -> Result<BTreeSet<&String>, Error> {
         let fresh =
-            self.services.iter().filter_map(|plan| plan.fresh).flat_map(|entry| &entry.paths);
+            self.services.iter().filter_map(|plan| plan.fresh).flat_map(|record| &record.paths);
         let mut paths = BTreeSet::new();
         let repeated =
             self.to_render().map(|(path, _)| path).chain(fresh).filter(|path| !paths.insert(*path));
@@ -80,24 +80,22 @@ impl<'a> Plan<'a> {
         if faults.is_empty() { Ok(paths) } else { Err(Error::Invalid(faults)) }
     }
 
-    /// The cache's entries after a run, given the hash of each service's files.
-    pub(super) fn entries(
+    /// The cache's records after a run, given the hash of each service's files.
+    pub(super) fn records(
         &self,
         compiled: &Compiled,
         hashes: &[Wrapping<u64>],
-    ) -> BTreeMap<String, Entry> {
-        let entry = |(plan, files): (&ServicePlan<'_>, &Wrapping<u64>)| {
+    ) -> BTreeMap<String, Record> {
+        let record = |(plan, files): (&ServicePlan<'_>, &Wrapping<u64>)| {
             let input = plan.input?;
-            let rendered = || {
-                Entry::new(
-                    input,
-                    plan.files.by_path.keys().cloned().collect(),
-                    *files,
-                    compiled.definition_sizes(plan.service),
-                )
+            let rendered = || Record {
+                input,
+                paths: plan.files.by_path.keys().cloned().collect(),
+                files: *files,
+                definition_sizes: compiled.definition_sizes(plan.service),
             };
             Some((plan.service.name.clone(), plan.fresh.cloned().unwrap_or_else(rendered)))
         };
-        self.services.iter().zip(hashes).filter_map(entry).collect()
+        self.services.iter().zip(hashes).filter_map(record).collect()
     }
 }

@@ -26,6 +26,7 @@ impl Spec {
             let mut wanted: Vec<Url> = wave.flat_map(|document| spec.scan(document)).collect();
             let mut seen = HashSet::default();
             wanted.retain(|url| !spec.named.contains_key(url) && seen.insert(url.clone()));
+            spec.names_other_files |= !wanted.is_empty();
             let results: Vec<_> = wanted.par_iter().map(|url| spec.fetch(url, scope)).collect();
             for (url, result) in wanted.into_iter().zip(results) {
                 let place = result.map(|(document, mut its_warnings)| {

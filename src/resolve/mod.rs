@@ -28,6 +28,8 @@ pub(crate) struct Spec {
     anchors: HashMap<(Url, String), Place>,
     has_ids: bool,
     pub(crate) references: usize,
+    /// Whether a reference leads out of the first document, to a file that is there or not.
+    pub(crate) names_other_files: bool,
 }
 
 #[derive(Clone, Copy)]

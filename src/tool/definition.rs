@@ -1,5 +1,6 @@
 //! The MCP Tool object of an operation.
 
+use foldhash::HashSet;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -83,6 +84,8 @@ impl<'a> Definition<'a> {
             + json_len(&controls)
             + required.sum::<usize>();
         let budget = Budget { bytes: self.budget.bytes.saturating_sub(frame), ..self.budget };
+        let fields = operation.body.iter().flat_map(|body| &body.required_fields);
+        let required_fields: HashSet<&String> = fields.collect();
         let root = |argument: &'a Argument| {
             let mut piece = Piece::new(
                 schemas.resolve(&argument.schema),
@@ -90,8 +93,7 @@ impl<'a> Definition<'a> {
             );
             (piece.depth, piece.rank) =
                 (2, rank_of_argument(argument.required || argument.key == "body"));
-            piece.note =
-                [argument_note(operation, argument), piece.note].join(" ").trim().to_owned();
+            piece.note = argument_note(argument, &required_fields).unwrap_or_default();
             piece
         };
         let outline = Outline::new(
@@ -179,17 +181,11 @@ pub(super) fn object(value: &impl Serialize) -> Map<String, Value> {
     if let Ok(Value::Object(members)) = serde_json::to_value(value) { members } else { Map::new() }
 }
 
-fn argument_note(operation: &Operation, argument: &Argument) -> String {
+fn argument_note(argument: &Argument, required_fields: &HashSet<&String>) -> Option<String> {
     if argument.key != argument.name.trim_matches(['+', '*']) && !argument.place.is_body() {
-        format!("(The {} parameter `{}`.)", argument.place.name(), argument.name)
-    } else if operation
-        .body
-        .as_ref()
-        .is_some_and(|body| body.required_fields.contains(&argument.key))
-    {
-        "(Required if there is a body.)".into()
+        Some(format!("(The {} parameter `{}`.)", argument.place.name(), argument.name))
     } else {
-        String::new()
+        required_fields.contains(&argument.key).then(|| "(Required if there is a body.)".into())
     }
 }
 

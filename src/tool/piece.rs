@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::json_len;
 use super::shown::Shown;
 use crate::ir::{Additional, Limits, Resolved, Schema, Types};
+use crate::schema::properties;
 use crate::text;
 
 /// Ends the description of a schema of which more exists than is shown.
@@ -45,7 +46,6 @@ pub(super) struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     pub(super) fn new(schema: Resolved<'a>, role: Role<'a>) -> Self {
-        let note = if schema.deprecated { "Deprecated.".into() } else { String::new() };
         let is_open = !has_more_than_type(&schema);
         Self {
             schema,
@@ -54,7 +54,7 @@ impl<'a> Piece<'a> {
             depth: 1,
             rank: 0,
             words: Cow::default(),
-            note,
+            note: String::new(),
             is_open,
             may_close: true,
             children: 0..0,
@@ -64,9 +64,7 @@ impl<'a> Piece<'a> {
     /// The schemas directly inside this one.
     pub(super) fn inner(&self) -> impl Iterator<Item = (Role<'a>, &'a Schema)> + use<'a> {
         let (schema, details) = (self.schema.schema, self.schema.schema.details());
-        let property = |(name, inner): (&'a String, _)| {
-            (Role::Property { name, required: schema.required.contains(name) }, inner)
-        };
+        let property = |(name, inner, required)| (Role::Property { name, required }, inner);
         let values = if let Additional::Matching(values) = &schema.additional_properties {
             Some(&**values)
         } else {
@@ -74,7 +72,7 @@ impl<'a> Piece<'a> {
         };
         // Draft-07 would apply `items` to a tuple's first items too.
         let items = schema.items.as_deref().filter(|_| details.prefix_items.is_empty());
-        (schema.properties.iter().map(property))
+        (properties(schema).map(property))
             .chain(
                 details
                     .pattern_properties
@@ -99,7 +97,12 @@ impl<'a> Piece<'a> {
         } else {
             String::new()
         };
-        for more in [self.note.as_str(), &exclusive, if self.is_open { "" } else { CUT }] {
+        let says_so =
+            self.words.get(..10).is_some_and(|word| word.eq_ignore_ascii_case("deprecated"));
+        let deprecated = if self.schema.deprecated && !says_so { "Deprecated." } else { "" };
+        for more in
+            [self.note.as_str(), deprecated, &exclusive, if self.is_open { "" } else { CUT }]
+        {
             if !more.is_empty() {
                 let gap = if description.is_empty() { "" } else { " " };
                 description = [&description, gap, more].concat().into();

@@ -34,14 +34,10 @@ fn service(
     let unreadable = |why: String| {
         Diagnostic::error("server-failed", format!("the server `{}`: {why}", server.name))
     };
-    let source = Source::in_memory(
-        &format!("{}.json", server.name),
-        format!("{:#}", document(listing)),
-        &[],
-    );
+    let source = Source::in_memory(&format!("{}.json", server.name), String::new(), &[]);
     let source = source.map_err(|why| unreadable(why.to_string()))?;
-    let document =
-        load::spec(&source, warnings)?.ok_or_else(|| unreadable("its list is empty".into()))?;
+    let document = load::spec(&source, format!("{:#}", document(listing)), warnings)?
+        .ok_or_else(|| unreadable("its list is empty".into()))?;
     let spec = Spec::resolve(document, &source.scope, warnings);
     let mut service =
         crate::lower::lower(&spec, &crate::lower::Wishes::default(), warnings)?.service;

@@ -10,9 +10,10 @@ use std::time::Instant;
 use self::receipt::Receipt;
 use self::summary::{Summary, print_changes};
 use super::print::{RED, note};
-use super::source::Source;
+use super::source::{Source, cache_of};
 use super::watch::Watch;
 use super::{diagnostics, exit_code};
+use crate::cache::Cache;
 use crate::compiler::Inputs;
 use crate::{Changes, Compiled, Compiler, Config, Detail, Error, Format, Output};
 
@@ -83,7 +84,7 @@ struct Run<'a> {
     compiler: Compiler,
     inputs: Inputs,
     folder: PathBuf,
-    cache: Option<PathBuf>,
+    cache: Option<Cache>,
     output: Output,
 }
 
@@ -93,17 +94,19 @@ impl<'a> Run<'a> {
         let config = args.source.config()?;
         let folder = args.out.clone().or(config.out.clone());
         let folder = folder.unwrap_or_else(|| config.folder().join(DEFAULT_FOLDER));
-        let cache = dirs::cache_dir().map(|cache| cache.join("mcpgen"));
+        let cache = cache_of(&folder);
         let output = Output::new(&folder).formats(args.emit.iter().copied());
         let output = output.templates(&config).cache(cache.clone());
         let compiler = args.source.compiler(config.clone(), Detail::Responses);
         let inputs = compiler.find_inputs()?;
+        // A lone spec is compiled only when it has changed, since the receipt stands until then.
+        let compiler = compiler.cache(cache.clone().filter(|_| inputs.source_count() > 1));
         Ok(Self { args, start, config, compiler, inputs, folder, cache, output })
     }
 
     fn receipt(&self) -> Option<Receipt> {
         let (cache, sources) = (self.cache.as_ref()?, self.inputs.local_sources()?);
-        Receipt::open(cache, &self.folder, sources, &self.config, &self.args.emit)
+        Receipt::open(cache, sources, &self.config, &self.args.emit)
     }
 
     /// Gives what was compiled, and whether the run succeeded.

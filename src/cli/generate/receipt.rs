@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 use std::num::Wrapping;
 use std::path::{Path, PathBuf};
 
@@ -14,13 +14,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::summary::Summary;
+use crate::cache::{self, Cache, Entry};
 use crate::diagnostic::Excerpt;
-use crate::output::cache;
-use crate::{Changes, Compiled, Config, Format, Output};
+use crate::load::MAX_BYTES;
+use crate::{Changes, Compiled, Config, Diagnostic, Format, Output};
 
 /// The state of a run's inputs, and what the last run left.
 pub(super) struct Receipt {
-    file: PathBuf,
+    entry: Entry,
     hashed: BTreeSet<PathBuf>,
     inputs: u64,
     last: Option<Stored>,
@@ -32,16 +33,15 @@ struct Stored {
     summary: Summary,
     /// Of each diagnostic, which does not store its own.
     excerpts: Vec<Excerpt>,
-    inputs: u64,
-    /// Of the output and the summary. None while not every input was hashed.
-    seal: Option<u64>,
+    /// None while not every input was hashed.
+    inputs: Option<u64>,
+    output: Wrapping<u64>,
 }
 
 impl Receipt {
     /// Nothing where an input is on the web, or a folder of overlays could gain a file unseen.
     pub(super) fn open(
-        cache: &Path,
-        folder: &Path,
+        cache: &Cache,
         sources: Vec<(String, PathBuf)>,
         config: &Config,
         formats: &[Format],
@@ -51,34 +51,28 @@ impl Receipt {
             .chain(config.templates.iter().map(|each| &each.template))
             .chain(&config.path)
             .collect();
+        // A file past the limit on size is refused without being read.
+        let is_too_large = |path: &Path| path.metadata().is_ok_and(|file| file.len() > MAX_BYTES);
         if !config.allow_refs.iter().all(|bound| bound.exists())
             || !named.iter().all(|path| path.is_file())
+            || sources.iter().any(|(_, path)| is_too_large(path))
         {
             return None;
         }
-        let (file, build) = cache::slot(cache, folder, "run");
-        let last: Option<Stored> = cache::recall(&file);
-        // A file past the limit on size is refused without being read.
-        if sources
-            .iter()
-            .any(|(_, path)| path.metadata().is_ok_and(|file| file.len() > crate::load::MAX_BYTES))
-        {
-            return None;
-        }
+        let entry = cache.entry("run", 0, &());
+        let last: Option<Stored> = entry.recall_json();
         let earlier = last.iter().flat_map(|last| &last.files_read).filter(|path| path.is_file());
         let hashed: BTreeSet<PathBuf> =
             sources.iter().map(|(_, path)| path).chain(named).chain(earlier).cloned().collect();
         let contents: Vec<_> = hashed.par_iter().map(|path| (path, hash_file(path))).collect();
-        let mut inputs = Xxh3::with_seed(build);
-        (&sources, contents, format!("{config:?}"), formats).hash(&mut inputs);
-        Some(Self { file, hashed, inputs: inputs.finish(), last })
+        let inputs = cache::hash(&(&sources, contents, format!("{config:?}"), formats));
+        Some(Self { entry, hashed, inputs, last })
     }
 
     /// What the last run said, if this one would say and write the same.
     pub(super) fn replay(&self, output: &Output) -> Option<Summary> {
-        let last = self.last.as_ref().filter(|last| last.inputs == self.inputs)?;
-        let mut summary = (last.seal? == self.seal(last, output.hash_in_place()?))
-            .then(|| last.summary.clone())?;
+        let last = self.last.as_ref().filter(|last| last.inputs == Some(self.inputs))?;
+        let mut summary = (output.hash_in_place()? == last.output).then(|| last.summary.clone())?;
         for (diagnostic, excerpt) in summary.diagnostics.iter_mut().zip(&last.excerpts) {
             diagnostic.location.excerpt = excerpt.clone();
         }
@@ -86,34 +80,22 @@ impl Receipt {
     }
 
     pub(super) fn save(&self, compiled: &Compiled, summary: &Summary, changes: &Changes) {
-        let mut stored = Stored {
-            files_read: compiled.files_read.iter().cloned().collect(),
-            summary: summary.clone(),
-            excerpts: summary
-                .diagnostics
-                .iter()
-                .map(|fault| fault.location.excerpt.clone())
-                .collect(),
-            inputs: self.inputs,
-            seal: None,
-        };
+        let files_read: BTreeSet<_> = compiled.files_read.iter().cloned().collect();
         // A file that is missing now cannot be watched for, and kept output is not from these inputs.
-        let is_open = |fault: &crate::Diagnostic| {
+        let is_open = |fault: &Diagnostic| {
             fault.is_error() || matches!(&*fault.code, "broken-reference" | "outside-input")
         };
-        if stored.files_read.is_subset(&self.hashed)
+        let is_complete = files_read.is_subset(&self.hashed)
             && !summary.diagnostics.iter().any(is_open)
-            && compiled.left_alone.is_empty()
-        {
-            stored.seal = Some(self.seal(&stored, changes.hash));
-        }
-        cache::store(&self.file, &stored);
-    }
-
-    fn seal(&self, stored: &Stored, output: Wrapping<u64>) -> u64 {
-        let mut state = Xxh3::with_seed(self.inputs);
-        (output, serde_json::to_vec(&(&stored.summary, &stored.excerpts)).ok()).hash(&mut state);
-        state.finish()
+            && compiled.left_alone.is_empty();
+        let excerpts = summary.diagnostics.iter().map(|fault| fault.location.excerpt.clone());
+        self.entry.store_json(&Stored {
+            files_read,
+            summary: summary.clone(),
+            excerpts: excerpts.collect(),
+            inputs: is_complete.then_some(self.inputs),
+            output: changes.hash,
+        });
     }
 }
 
