@@ -84,7 +84,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         ));
     }
     let source = Source { inputs: args.from.clone(), shaping: args.shaping.parsed.clone() };
-    let compiled = (!args.remove).then(|| source.load(Detail::Responses)).transpose()?;
+    let compiled = (!args.remove).then(|| source.load_once(Detail::Responses)).transpose()?;
     let server =
         compiled.as_ref().map(|compiled| server(&args, compiled, &source.config()?)).transpose()?;
 

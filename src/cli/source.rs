@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::diagnostics;
 
 use crate::cache::Cache;
-use crate::compiler::Lowered;
+
 use crate::config::Selector;
 use crate::{Compiled, Compiler, Config, Detail, Error, upstream};
 
@@ -77,25 +77,23 @@ impl Source {
 
     /// Compiles, with a progress bar on a terminal, and prints nothing else.
     pub(super) fn compile(&self, detail: Detail) -> Result<Compiled, Error> {
-        self.compile_beside(Vec::new(), self.config()?, detail)
+        self.compiler(self.config()?, detail).cache(self.cache()).compile()
     }
 
     /// As [`compile`](Self::compile), with the MCP servers and skills that the config names.
     pub(super) fn compile_with_servers(&self, detail: Detail) -> Result<Compiled, Error> {
+        self.compiler_with_servers(detail)?.cache(self.cache()).compile()
+    }
+
+    fn cache(&self) -> Option<Cache> {
+        cache_of(self.inputs.first().map_or(Path::new("."), PathBuf::as_path))
+    }
+
+    fn compiler_with_servers(&self, detail: Detail) -> Result<Compiler, Error> {
         let config = self.config()?;
         let others =
             if self.inputs.is_empty() { upstream::of_config(&config)? } else { Vec::new() };
-        self.compile_beside(others, config, detail)
-    }
-
-    fn compile_beside(
-        &self,
-        others: Vec<Lowered>,
-        config: Config,
-        detail: Detail,
-    ) -> Result<Compiled, Error> {
-        let cache = cache_of(self.inputs.first().map_or(Path::new("."), PathBuf::as_path));
-        self.compiler(config, detail).beside(others).cache(cache).compile()
+        Ok(self.compiler(config, detail).beside(others))
     }
 
     pub(super) fn compiler(&self, config: Config, detail: Detail) -> Compiler {
@@ -127,6 +125,11 @@ impl Source {
     /// As [`load`](Self::load), for a command that has no use for the config's servers and skills.
     pub(super) fn load_specs(&self, detail: Detail) -> Result<Compiled, Error> {
         Self::usable(self.compile(detail)?)
+    }
+
+    /// As [`load`](Self::load), and keeps no spec in the cache.
+    pub(super) fn load_once(&self, detail: Detail) -> Result<Compiled, Error> {
+        Self::usable(self.compiler_with_servers(detail)?.compile()?)
     }
 
     fn usable(compiled: Compiled) -> Result<Compiled, Error> {

@@ -209,6 +209,28 @@ fn a_run_with_nothing_to_do_says_the_same_and_still_sees_every_edit() {
 }
 
 #[test]
+fn a_spec_from_the_cache_gives_what_compiling_it_gives() {
+    let project = Project::new();
+    for (path, bytes) in tree(&repository("specs")) {
+        project.file(&format!("specs/{}", path.display()), bytes);
+    }
+    // A warning, a name from a vendor's id and an add-on: all that is kept beside the stored form.
+    let vendor = "paths:
+      /a: {post: {operationId: ves.io.schema.bot.API.Subscribe, summary: Subscribe to Bots, tags: 5}}
+      /b: {get: {operationId: ves.io.schema.bot.rule.API.List}}";
+    project.file("specs/vendor.yaml", spec(vendor));
+    let generate = || {
+        let _ = fs::remove_dir_all(project.path("generated"));
+        (project.run(&["generate"]).ok().stderr, tree(&project.path("generated")))
+    };
+    let list = || project.run(&["list", "--json"]).ok().stdout;
+    let (first, listed) = (generate(), list());
+    assert!(first.0.contains("tags: 5") && generate() == first && list() == listed);
+    project.file("specs/vendor.yaml", spec(&vendor.replace("List", "Find")));
+    assert!(generate() != first && list().contains("rule_find"));
+}
+
+#[test]
 fn watch_generates_again_after_an_edit() {
     use std::io::{BufRead, BufReader};
     use std::process::Stdio;

@@ -142,7 +142,9 @@ proptest! {
         for (step, (edit, name, n)) in edits.into_iter().enumerate() {
             let path = format!("specs/{name}.yaml");
             match edit {
-                0..=1 => drop(project.file(&path, spec(&format!("paths: {{'/owners/{{owner_id}}/{name}{n}': {{post: {{parameters: [$ref: shared.yaml]}}}}}}")))),
+                // Without a reference to another file, a spec itself is kept in the cache.
+                0 => drop(project.file(&path, spec(&format!("paths: {{'/owners/{{owner_id}}/{name}{n}': {{post: {{}}}}}}")))),
+                1 => drop(project.file(&path, spec(&format!("paths: {{'/owners/{{owner_id}}/{name}{n}': {{post: {{parameters: [$ref: shared.yaml]}}}}}}")))),
                 2 => drop(fs::rename(project.path(&path), project.path(&format!("specs/moved{n}.yaml")))),
                 3 => drop(fs::remove_file(project.path(&path))),
                 4 => drop(project.file("specs/shared.yaml", format!("{{name: q{n}, in: query}}"))),

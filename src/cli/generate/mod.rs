@@ -100,7 +100,8 @@ impl<'a> Run<'a> {
         let compiler = args.source.compiler(config.clone(), Detail::Responses);
         let inputs = compiler.find_inputs()?;
         // A lone spec is compiled only when it has changed, since the receipt stands until then.
-        let compiler = compiler.cache(cache.clone().filter(|_| inputs.source_count() > 1));
+        let compiler =
+            compiler.cache(cache.clone().filter(|_| inputs.source_count() > 1 && !args.check));
         Ok(Self { args, start, config, compiler, inputs, folder, cache, output })
     }
 
