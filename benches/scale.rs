@@ -1,7 +1,7 @@
 //! How `generate` scales, as ratios taken in one run, each beside its floor.
 //!
-//! `cargo bench --bench scale -- [SPEC_OR_FOLDER…]` measures made-up specs of growing size, and
-//! then each input that is named. The floor is the time only to scan the input's JSON and to
+//! `cargo bench --bench scale -- [SPEC_OR_FOLDER…]` measures made-up specs of growing size,
+//! reruns, and then each input that is named. The floor is the time only to scan the input's JSON and to
 //! write the same files, on one core.
 
 use std::fs;
@@ -35,12 +35,32 @@ fn main() {
         let cost = cold(&input, None);
         report(name, &input, cost, &format!("{:.1}x the time", cost.seconds / base.seconds));
     }
+    again(&made_up(scratch.path(), 20, 50));
     for input in
         std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).map(PathBuf::from)
     {
         let (two, one) = (cold(&input, Some(2)), cold(&input, Some(1)));
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         report(&name, &input, two, &format!("two cores are {:.2}x one", one.seconds / two.seconds));
+    }
+}
+
+/// Generates into the same folder again, with no spec changed and then with one.
+fn again(input: &Path) {
+    let (first, scratch) = (cold(input, None), TempDir::new().unwrap());
+    report("20 specs", input, first, "");
+    let (output, edited) = (scratch.path().join("output"), files(input).next().unwrap());
+    generate(input, &output, None);
+    for (name, addition) in [("  again, none changed", ""), ("  again, one changed", "A")] {
+        let run = |_| {
+            let text = fs::read_to_string(&edited).unwrap();
+            let title = r#""title":""#;
+            fs::write(&edited, text.replacen(title, &format!("{title}{addition}"), 1)).unwrap();
+            generate(input, &output, None)
+        };
+        let Cost { seconds, megabytes } = median((0..RUNS).map(run).collect());
+        let ratio = first.seconds / seconds;
+        println!("{name:<28}{seconds:>9.3}{:>9}{megabytes:>9.0}  {ratio:.1}x as fast", "");
     }
 }
 
@@ -56,6 +76,10 @@ fn cold(input: &Path, threads: Option<usize>) -> Cost {
     while costs.len() < RUNS && costs.iter().all(|cost| cost.seconds < LONG_RUN_SECONDS) {
         costs.push(generate(input, &scratch.path().join(costs.len().to_string()), threads));
     }
+    median(costs)
+}
+
+fn median(mut costs: Vec<Cost>) -> Cost {
     costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     costs[costs.len() / 2]
 }
@@ -69,6 +93,7 @@ fn generate(input: &Path, output: &Path, threads: Option<usize>) -> Cost {
         .arg(output)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
+    command.env("XDG_CACHE_HOME", output.with_extension("cache"));
     command.envs(threads.map(|count| ("RAYON_NUM_THREADS", count.to_string())));
     let start = Instant::now();
     let used = command.spawn().and_then(Wait4::wait4).unwrap();

@@ -88,6 +88,11 @@ impl Inputs {
     /// The error for a run that met no spec.
     pub(super) fn nothing_found(&self) -> Error {
         const MOST: usize = 20;
+        if self.named.is_empty() {
+            return Error::Failed(
+                "this needs a spec, and the config names none; give one as INPUT".into(),
+            );
+        }
         let named: Vec<_> = self.named.iter().map(|input| input.display().to_string()).collect();
         let passed = self
             .found
