@@ -95,7 +95,7 @@ fn argument_row(schemas: &Schemas, argument: &Argument) -> [String; 4] {
         .fold(schema.types, |types, branch| types | schemas.resolve(branch).types);
     let mut about = text::first_sentence(schema.description).replace('\n', " ");
     if !schema.values.is_empty() {
-        about = format!("{about} One of {}", serde_json::Value::from(schema.values.clone()))
+        about = format!("{about} One of {}", serde_json::Value::from(schema.values.to_vec()))
             .trim()
             .to_owned();
     }

@@ -38,6 +38,16 @@ impl Inputs {
             named: if is_given { given.to_vec() } else { configured(config) },
             ..Self::default()
         };
+        if let [only] = &*inputs.named
+            && !is_given
+            && only.ends_with(DEFAULT_INPUT)
+            && !only.exists()
+        {
+            return Err(Error::Failed(format!(
+                "there is no {}; name a spec file, a folder, a glob or a URL as INPUT, or in `inputs` of mcpgen.toml",
+                only.display()
+            )));
+        }
         for input in &inputs.named {
             if stored::is_generated(input) {
                 inputs.generated_folders.push(input.clone());
@@ -106,6 +116,8 @@ impl Inputs {
             message.push_str("; a spec is JSON or YAML with a top-level `openapi` or `swagger` key. Passed over:");
             message.extend(passed.take(MOST).map(|path| format!("\n  {path}")));
             message.extend((count > MOST).then(|| format!("\n  and {} more", count - MOST)));
+        } else {
+            message.push_str("; no file is there, so check the path");
         }
         Error::Failed(message)
     }

@@ -151,6 +151,7 @@ impl Compiler {
     }
 
     pub(crate) fn find_inputs(&self) -> Result<Inputs, Error> {
+        self.config.check()?;
         Inputs::gather(&self.inputs, &self.documents, &self.config, self.is_closed)
     }
 

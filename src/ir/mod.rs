@@ -20,6 +20,7 @@
 
 mod access;
 mod operation;
+mod rare;
 mod requires;
 mod schema;
 mod schemas;

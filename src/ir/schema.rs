@@ -1,13 +1,14 @@
 //! One schema, in the subset of JSON Schema 2020-12 that lowering leaves.
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Number, Value};
 
+use super::rare::Rare;
 use super::{Extensions, Map, Types, is_default};
 
 /// A schema with `allOf` merged, `oneOf` read as `anyOf`, and `const` and `nullable` spelt out.
@@ -35,13 +36,13 @@ pub struct Schema {
     pub description: String,
     /// The only values that pass, unless empty.
     #[serde(rename = "enum", skip_serializing_if = "Vec::is_empty")]
-    pub(crate) values: Vec<Value>,
+    pub(crate) values: Rare<Vec<Value>>,
     /// The known properties of an object.
     #[serde(skip_serializing_if = "Map::is_empty")]
-    pub(crate) properties: Map<Schema>,
+    pub(crate) properties: Rare<Map<Schema>>,
     /// The properties that must be present. A request need not have the read-only ones.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) required: Vec<String>,
+    pub(crate) required: Rare<Vec<String>>,
     /// What other properties may hold.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) additional_properties: Additional,
@@ -50,13 +51,13 @@ pub struct Schema {
     pub(crate) items: Option<Box<Schema>>,
     /// Branches of which at least one must pass, beside the other keywords.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) any_of: Vec<Schema>,
+    pub(crate) any_of: Rare<Vec<Schema>>,
     /// What the API assumes when the value is absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) default: Option<Box<Value>>,
     /// The spec's examples, which may break the schema.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) examples: Vec<Value>,
+    pub(crate) examples: Rare<Vec<Value>>,
     /// Found in replies only.
     #[serde(skip_serializing_if = "is_default")]
     pub read_only: bool,
@@ -66,14 +67,13 @@ pub struct Schema {
     /// On its way out of the API.
     #[serde(skip_serializing_if = "is_default")]
     pub deprecated: bool,
-    // Boxed because most schemas have neither, and a large API has millions of schemas.
-    #[serde(flatten, deserialize_with = "unless_default")]
-    limits: Option<Box<Limits>>,
-    #[serde(flatten, deserialize_with = "unless_default")]
-    details: Option<Box<Details>>,
+    #[serde(flatten)]
+    limits: Rare<Limits>,
+    #[serde(flatten)]
+    details: Rare<Details>,
     /// The schema's `x-*` fields.
     #[serde(skip)]
-    pub(crate) extensions: Extensions,
+    pub(crate) extensions: Rare<Extensions>,
 }
 
 /// Bounds on numbers, strings, arrays and objects, as JSON Schema 2020-12 defines them.
@@ -214,24 +214,22 @@ impl Schema {
 
     /// The schema's bounds.
     pub fn limits(&self) -> &Limits {
-        static NONE: LazyLock<Limits> = LazyLock::new(Limits::default);
-        self.limits.as_deref().unwrap_or(&NONE)
+        &self.limits
     }
 
     /// The schema's bounds, to change.
     pub fn limits_mut(&mut self) -> &mut Limits {
-        self.limits.get_or_insert_default()
+        &mut self.limits
     }
 
     /// The schema's rarer parts.
     pub(crate) fn details(&self) -> &Details {
-        static NONE: LazyLock<Details> = LazyLock::new(Details::default);
-        self.details.as_deref().unwrap_or(&NONE)
+        &self.details
     }
 
     /// The schema's rarer parts, to change.
     pub(crate) fn details_mut(&mut self) -> &mut Details {
-        self.details.get_or_insert_default()
+        &mut self.details
     }
 
     /// Whether the value is bytes, which an argument gives as base64.
@@ -241,15 +239,15 @@ impl Schema {
 
     /// Drops the extensions, and the room that growing left, which is a good part of a large IR.
     pub(crate) fn compact(&mut self) {
-        self.extensions = Vec::new();
+        self.extensions = Rare::default();
         self.description.shrink_to_fit();
-        self.values.shrink_to_fit();
-        self.properties.shrink_to_fit();
-        self.required.shrink_to_fit();
-        self.any_of.shrink_to_fit();
-        self.examples.shrink_to_fit();
-        self.limits.take_if(|limits| is_default(&**limits));
-        self.details.take_if(|details| is_default(&**details));
+        self.properties.settle().into_iter().for_each(Map::shrink_to_fit);
+        self.values.settle().into_iter().for_each(Vec::shrink_to_fit);
+        self.required.settle().into_iter().for_each(Vec::shrink_to_fit);
+        self.any_of.settle().into_iter().for_each(Vec::shrink_to_fit);
+        self.examples.settle().into_iter().for_each(Vec::shrink_to_fit);
+        self.limits.settle();
+        self.details.settle();
     }
 
     /// Calls `visit` on this schema and on each one written inside it. References are not followed.
@@ -264,7 +262,7 @@ impl Schema {
         if let Additional::Matching(values) = &self.additional_properties {
             enter(values);
         }
-        if let Some(details) = &self.details {
+        if let Some(details) = self.details.present() {
             let rules = details
                 .conditions
                 .iter()
@@ -282,15 +280,14 @@ impl Schema {
     pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Schema)) {
         visit(self);
         let mut enter = |child: &mut Schema| child.walk_mut(visit);
-        self.properties
-            .values_mut()
+        (self.properties.present_mut().into_iter().flat_map(Map::values_mut))
             .chain(self.items.as_deref_mut())
-            .chain(&mut self.any_of)
+            .chain(self.any_of.present_mut().into_iter().flatten())
             .for_each(&mut enter);
         if let Additional::Matching(values) = &mut self.additional_properties {
             enter(values);
         }
-        if let Some(details) = self.details.as_deref_mut() {
+        if let Some(details) = self.details.present_mut() {
             let rules = details
                 .conditions
                 .iter_mut()
@@ -304,15 +301,6 @@ impl Schema {
                 .for_each(enter);
         }
     }
-}
-
-fn unless_default<'de, T, D>(deserializer: D) -> Result<Option<Box<T>>, D::Error>
-where
-    T: Deserialize<'de> + Default + PartialEq,
-    D: Deserializer<'de>,
-{
-    let value = T::deserialize(deserializer)?;
-    Ok((!is_default(&value)).then(|| Box::new(value)))
 }
 
 impl Serialize for Additional {

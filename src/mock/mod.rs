@@ -11,6 +11,7 @@ mod request;
 mod routes;
 mod store;
 
+use std::io::{self, Write};
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -95,7 +96,7 @@ async fn handle(State(mock): State<Arc<Mock>>, head: Parts, body: Bytes) -> Resp
             Err(refusal) => format!("{} {:?}", refusal.status.as_u16(), refusal.message),
         };
         // The query is left out, since it may hold a key.
-        eprintln!("{} {} {outcome}", head.method, head.uri.path());
+        let _ = writeln!(io::stderr(), "{} {} {outcome}", head.method, head.uri.path());
     }
     answer.into_response()
 }

@@ -1,5 +1,6 @@
 //! The `main` of a server whose tools are inside it.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
@@ -73,7 +74,7 @@ impl Api {
         match serve() {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => {
-                eprintln!("error: {error}");
+                let _ = writeln!(io::stderr(), "error: {error}");
                 ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
             }
         }

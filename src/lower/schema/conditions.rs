@@ -14,7 +14,7 @@ impl<'a> Lowering<'_, 'a> {
                 "not" if is_exact(value) => {
                     let not = self.merged(&[value], depth + 1);
                     if not.required.len() == 2 && value.len() == 1 {
-                        schema.details_mut().exclusive.push(not.required);
+                        schema.details_mut().exclusive.push(not.required.to_vec());
                     } else {
                         schema.details_mut().not = Some(Box::new(not));
                     }

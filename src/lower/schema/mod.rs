@@ -14,7 +14,7 @@ pub(crate) use self::pattern::portable as portable_pattern;
 use super::context::{Lowering, value_of};
 use super::prose;
 use crate::Diagnostic;
-use crate::ir::{Additional, Map, Schema, SchemaId, Types, Xml};
+use crate::ir::{Additional, Schema, SchemaId, Types, Xml};
 use crate::load::Node;
 use crate::resolve::reference_in;
 
@@ -87,7 +87,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut schema = self.reference_to(target);
         if parts.nullable {
             let reference = std::mem::take(&mut schema);
-            schema.any_of = vec![reference, Schema::of(Types::NULL)];
+            schema.any_of = vec![reference, Schema::of(Types::NULL)].into();
         }
         for part in parts
             .objects
@@ -213,10 +213,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn lower_inner(&mut self, schema: &mut Schema, inner: Inner<'a>, depth: usize) {
-        schema.properties = Map::with_capacity_and_hasher(
-            inner.properties.len(),
-            foldhash::fast::RandomState::default(),
-        );
+        if !inner.properties.is_empty() {
+            schema.properties.reserve_exact(inner.properties.len());
+        }
         for (name, nodes) in inner.properties {
             if nodes.iter().any(|node| admits_nothing(*node)) {
                 let mut forbidden = Schema::default();

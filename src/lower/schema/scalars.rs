@@ -137,7 +137,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         target.values.retain(|value| seen.contains(&value.to_string()));
         if target.values.is_empty() {
-            target.values = values;
+            target.values = values.into();
         }
     }
 

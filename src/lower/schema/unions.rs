@@ -64,11 +64,11 @@ impl<'a> Lowering<'_, 'a> {
         }
         if !schema.any_of.is_empty() {
             let mut further = Schema::default();
-            further.any_of = branches;
+            further.any_of = branches.into();
             schema.details_mut().all_of.push(further);
             return;
         }
-        schema.any_of = branches;
+        schema.any_of = branches.into();
         if let Some(discriminator) = discriminator {
             let targets: Vec<_> =
                 nodes.iter().map(|branch| self.spec.follow(*branch).unwrap_or(*branch)).collect();

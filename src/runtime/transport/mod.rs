@@ -198,9 +198,12 @@ impl<'a> Exchange<'a> {
             let [authority, client] =
                 ["CA_FILE", "CLIENT_CERT_FILE"].map(|name| self.target.service.variable_name(name));
             Some(format!("{authority} names a CA to trust, and {client} a certificate to show."))
-        } else {
-            (was_sent && !is_safe)
+        } else if was_sent {
+            (!is_safe)
                 .then(|| "The API may have acted on the call. Check before you repeat it.".into())
+        } else {
+            let base_url = self.target.service.variable_name("BASE_URL");
+            Some(format!("Nothing was sent. Check that the API is up, or set {base_url}."))
         };
         let message = match error.is_timeout() {
             true => format!("{origin} timed out after {} s", timeout_of(self.target).as_secs_f64()),
