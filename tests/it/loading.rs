@@ -53,6 +53,23 @@ paths: {/a: {get: {parameters: [{<<: *base, name: on, schema: {type: string, enu
 }
 
 #[test]
+fn json_keeps_numbers_as_spelt_and_the_last_of_a_repeated_key() {
+    // Objects past a few members are searched in another way than small ones.
+    for width in [2, 200] {
+        let paths: String = (0..width).map(|n| format!(r#""/p{n}": {{"get": {{}}}}, "#)).collect();
+        let text = format!(
+            r#"{{"openapi": "3.0.3", "info": {{"version": 1.10, "x": 1e999}},
+                "paths": {{{paths} "/p1": {{"put": {{}}}}}}}}"#
+        );
+        let compiled = Compiler::new().text("a.json", text).compile().unwrap();
+        let service = &compiled.services()[0];
+        assert_eq!((service.version.as_str(), service.operations.len()), ("1.10", width));
+        assert_eq!(service.operations[width - 1].route(), "PUT /p1");
+        assert_eq!(codes(&compiled), ["repeated-key"]);
+    }
+}
+
+#[test]
 fn a_syntax_error_has_its_line_and_column() {
     assert!(
         only_error("a.json", "{\n\"openapi\": \"3.0.3\",\n\"paths\": {]\n}")

@@ -252,6 +252,35 @@ paths:
 }
 
 #[test]
+fn f5s_rules_become_limits_and_its_observed_lengths_go() {
+    let tool = only_tool(
+        r#"
+paths:
+  /a:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                name: {type: string, minLength: 9, maxLength: 9, x-reconciled-from-discovery: true, x-original-maxLength: 64, x-ves-example: web}
+                mode: {type: string, x-ves-validation-rules: {ves.io.schema.rules.string.in: '[\"on\",\"off\",\"on\"]'}}
+                hosts:
+                  type: array
+                  items: {type: string}
+                  x-ves-validation-rules: {ves.io.schema.rules.repeated.max_items: '8', ves.io.schema.rules.repeated.items.string.hostname: 'true'}"#,
+    );
+    assert_eq!(
+        tool["inputSchema"]["properties"],
+        json!({
+            "name": {"type": "string", "maxLength": 64},
+            "mode": {"type": "string", "enum": ["on", "off"]},
+            "hosts": {"type": "array", "maxItems": 8, "items": {"type": "string", "format": "hostname"}},
+        })
+    );
+}
+
+#[test]
 fn azure_paths_are_operations_too() {
     let spec = "paths: {}\nx-ms-paths: {'/blobs?comp=list': {get: {operationId: list, parameters: [{name: comp, in: query}, {name: prefix, in: query}]}}}";
     assert_eq!(keys(spec), ["prefix"]);

@@ -30,6 +30,21 @@ fn a_generated_folder_gives_the_tools_that_its_specs_give() {
 }
 
 #[test]
+fn a_folder_that_cannot_be_opened_says_what_to_do() {
+    let project = Project::with_spec(ONE_TOOL);
+    project.run(&["generate"]).ok();
+    let (stored, registry) =
+        (project.read("generated/schemas/demo.json"), project.read("generated/registry.json"));
+    let fault = |path: &str, text: &str| {
+        Compiled::open(project.file(path, text).path("generated")).unwrap_err().to_string()
+    };
+    let cut_short = fault("generated/schemas/demo.json", &stored[..stored.len() / 2]);
+    assert!(cut_short.ends_with("run `mcpgen generate` again"), "{cut_short}");
+    let newer = registry.replace(r#""format_version": 1"#, r#""format_version": 99"#);
+    assert!(fault("generated/registry.json", &newer).ends_with("upgrade mcpgen"));
+}
+
+#[test]
 fn the_commands_print_what_they_did_before() {
     let project = Project::new();
     let specs = repository("specs").display().to_string();

@@ -3,7 +3,7 @@
 use mcpgen::{Compiled, Compiler, Config};
 use serde_json::json;
 
-use crate::support::{Project, accepts, codes, compile, definitions, spec, tool_names};
+use crate::support::{Project, Run, accepts, codes, compile, definitions, spec, tool_names};
 
 const PETS: &str = "
 paths:
@@ -178,6 +178,69 @@ fn one_service_is_made_of_many_specs_whose_schemas_may_differ() {
             .take()
     };
     assert_eq!([item_type("all_a"), item_type("all_b")], ["string", "integer"]);
+}
+
+#[test]
+fn the_specs_of_one_service_keep_their_own_servers_and_keys() {
+    let project = Project::new();
+    for (id, port) in [("a", 1), ("b", 2)] {
+        let part = format!(
+            "servers: [url: 'http://127.0.0.1:{port}']\nsecurity: [key: []]\n\
+             paths: {{/{id}: {{get: {{operationId: {id}}}}}}}\n\
+             components: {{securitySchemes: {{key: {{type: apiKey, in: header, name: key-{id}}}}}}}"
+        );
+        project.file(&format!("parts/{id}.yaml"), spec(&part));
+    }
+    project.file("mcpgen.toml", "services.all.spec = 'parts'").run(&["generate"]).ok();
+    let registry = project.json("generated/registry.json");
+    let variables = registry["services"]["all"]["env"].as_array().unwrap().iter();
+    let keys =
+        variables.filter_map(|name| name.as_str()).filter(|name| name.starts_with("ALL_KEY"));
+    let keys: Vec<_> =
+        keys.filter(|name| !name.ends_with("_FILE")).map(|name| (name, "secret")).collect();
+    let sent = |tool| {
+        Run::of(project.command().args(["call", tool, "--dry-run"]).envs(keys.clone())).ok().stdout
+    };
+    assert!(sent("all_a").starts_with("GET http://127.0.0.1:1/a\nkey-a: "), "{}", sent("all_a"));
+    assert!(sent("all_b").starts_with("GET http://127.0.0.1:2/b\nkey-b: "), "{}", sent("all_b"));
+}
+
+#[test]
+fn an_overlay_copies_appends_and_removes_items_and_names_a_bad_action() {
+    let project = Project::with_spec(
+        "paths: {/a: {get: {parameters: [{name: x, in: query}, {name: y, in: query}]}}, /b: {get: {}}}",
+    );
+    let overlay = "
+actions:
+  - {target: \"$.paths['/a'].get.parameters[0]\", remove: true}
+  - {target: \"$.paths['/a'].get.parameters\", update: {name: z, in: query}}
+  - {target: \"$.paths['/b'].get\", copy: \"$.paths['/a'].get\"}";
+    project.file("fix.yaml", overlay).file("mcpgen.toml", "services.demo.overlays = ['fix.yaml']");
+    project.run(&["generate", "--strict"]).ok();
+    let tool = project.json("generated/tools/demo/demo_get_b.json");
+    assert!(tool["inputSchema"]["properties"].as_object().unwrap().keys().eq(["y", "z"]));
+    let run =
+        project.file("fix.yaml", "actions: [{target: $, copy: $.paths.*}]").run(&["generate"]);
+    assert!(run.code == 1 && run.stderr.contains("`copy` must match exactly one"), "{run:?}");
+}
+
+#[test]
+fn the_config_lets_a_path_value_keep_its_slashes() {
+    let project = Project::with_spec(
+        "paths: {'/files/{path}': {get: {operationId: read, parameters: [{name: path, in: path}]}}}",
+    );
+    let call = [
+        "call",
+        "demo_read",
+        "--dry-run",
+        "--base-url",
+        "http://127.0.0.1:1",
+        "--args",
+        r#"{"path": "a/b"}"#,
+    ];
+    assert!(project.run(&call).ok().stdout.contains("/files/a%2Fb\n"));
+    project.file("mcpgen.toml", "services.demo.multi_segment = ['path']");
+    assert!(project.run(&call).ok().stdout.contains("/files/a/b\n"));
 }
 
 #[test]

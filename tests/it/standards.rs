@@ -174,3 +174,21 @@ components:
     assert!(said.contains("`#/broken` refers") && !said.contains("`#/data` refers"), "{said}");
     assert!(said.contains("did you mean `schema`?"), "{said}");
 }
+
+#[test]
+fn a_condition_holds_where_its_test_can_be_read_exactly() {
+    let card = "{if: {properties: {kind: {const: card}}, required: [kind]},
+                 then: {required: [number]}, else: {required: [iban]}}";
+    for (schema, valid, invalid) in [
+        (card, json!({"kind": "card", "number": 1}), json!({"kind": "card", "iban": 1})),
+        (card, json!({"iban": 1}), json!({"number": 1})),
+        ("{dependentRequired: {a: [b]}}", json!({"b": 1}), json!({"a": 1})),
+        ("{not: {required: [a, b]}}", json!({"a": 1}), json!({"a": 1, "b": 2})),
+        ("{type: string, not: {enum: [root]}}", json!("ada"), json!("root")),
+    ] {
+        assert_eq!(refusal(schema, "", valid), None, "{schema}");
+        assert!(refusal(schema, "", invalid).is_some(), "{schema}");
+    }
+    // A pattern that is not portable is dropped, and under `not` that would refuse everything.
+    assert_eq!(refusal("{not: {pattern: '(?<=a)b'}}", "", json!("c")), None);
+}
