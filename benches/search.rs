@@ -52,11 +52,13 @@ fn main() {
 
 /// The time to the list of tools, of the first search, and of a later one.
 fn serve(input: &Path) -> [f64; 3] {
+    let cache = tempfile::tempdir().unwrap();
     let started = Instant::now();
     let mut server = Command::new(env!("CARGO_BIN_EXE_mcpgen"))
         .args(["serve", "--mode", "search", "--anonymous", "--log-level", "off"])
         .args(["--base-url", "http://127.0.0.1:9"])
         .arg(input)
+        .env("XDG_CACHE_HOME", cache.path())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 
 use super::markdown::{code, escape, prose};
-use super::{Emitter, Files};
+use super::{Emitter, Files, pretty};
 use crate::discovery::cost::Costs;
 use crate::ir::{FORMAT_VERSION, Operation, Service, Variable};
 use crate::view::View;
@@ -19,9 +19,7 @@ pub(crate) struct Report;
 
 impl Emitter for Report {
     fn emit<'a>(&'a self, compiled: &'a Compiled, files: &mut Files<'a>) {
-        files.add_with("report.json", || {
-            serde_json::to_string_pretty(&Facts::of(compiled)).unwrap_or_default() + "\n"
-        });
+        files.add_with("report.json", || pretty(&Facts::of(compiled)));
         files.add_with("report.md", || Facts::of(compiled).to_string());
     }
 }

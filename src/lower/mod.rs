@@ -181,6 +181,5 @@ fn finish(Draft { mut operation, body }: Draft, schemas: &Schemas) -> Operation 
         body_arguments::add(&mut operation, body, schemas);
     }
     keys::assign(&mut operation.arguments);
-
     operation
 }

@@ -200,10 +200,13 @@ impl<'a> Lowering<'_, 'a> {
             schema.description = words;
         }
         schema.deprecated |= node.flag("deprecated");
+        let mut examples = self.examples(node);
         if content.is_some() {
-            schema.examples.splice(..0, self.examples(holder));
+            examples.extend(self.examples(holder));
         }
-        schema.examples.splice(..0, self.examples(node));
+        if !examples.is_empty() {
+            schema.examples.splice(..0, examples);
+        }
         schema.extensions.extend(self.extensions(node));
         Ok(Argument {
             key: String::new(),

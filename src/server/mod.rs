@@ -70,7 +70,7 @@ struct Options {
     reloads: bool,
 }
 
-/// The tools until the next reload. Nothing is made of them before a client asks.
+/// The tools until the next reload. Their list is made once, when it is first needed.
 struct Offer {
     runtime: Runtime,
     catalog: OnceLock<Box<dyn Catalog>>,

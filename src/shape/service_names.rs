@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::ServiceNamer;
-use crate::text::{HASH_LENGTH, short_hash, snake_case};
+use crate::text::{HASH_LENGTH, is_device_name, short_hash, snake_case};
 
 /// Leaves room in a tool's name for the operation.
 const MAX_LENGTH: usize = 32;
@@ -82,6 +82,7 @@ pub(crate) fn usable(name: &str) -> String {
     let name = snake_case(name);
     match name.get(..=MAX_LENGTH) {
         _ if name.is_empty() => "api".into(),
+        _ if is_device_name(&name) => name + "_api",
         Some(head) => head.rsplit_once('_').map_or(&head[..MAX_LENGTH], |(words, _)| words).into(),
         None => name,
     }
@@ -157,5 +158,13 @@ mod tests {
         assert_eq!(name("app.yaml"), "app");
         assert_eq!(name("s3-2006-03-01.json"), "s3");
         assert_eq!(name("https://example.com/swagger.v1.json"), "pet_store");
+    }
+
+    #[test]
+    fn no_service_has_a_name_that_windows_refuses_for_a_folder() {
+        assert_eq!(
+            [usable("AUX"), usable("com1"), usable("comet")],
+            ["aux_api", "com1_api", "comet"]
+        );
     }
 }
