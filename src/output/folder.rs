@@ -84,14 +84,14 @@ impl<'a> Folder<'a> {
         fs::write(&target, text).map_err(Error::io("write", &target))
     }
 
-    /// Removes files, and the folders that this leaves empty.
-    pub(super) fn remove(&self, paths: &[&String]) -> Result<(), Error> {
-        let is_behind_link = |path: &&&String| {
-            parents([**path]).iter().any(|parent| self.root.join(parent).is_symlink())
+    /// Removes files, and their folders once empty. A killed run may have made only the folders.
+    pub(super) fn remove<'p>(&self, paths: impl Iterator<Item = &'p String>) -> Result<(), Error> {
+        let is_behind_link = |path: &String| {
+            parents([path]).iter().any(|parent| self.root.join(parent).is_symlink())
         };
-        let inside: Vec<&String> =
-            paths.iter().filter(|path| !is_behind_link(path)).copied().collect();
-        for path in inside.iter().map(|path| self.root.join(path)).filter(|path| !path.is_dir()) {
+        let inside: Vec<&String> = paths.filter(|path| !is_behind_link(path)).collect();
+        let present = inside.iter().filter(|path| self.holds(path));
+        for path in present.map(|path| self.root.join(path)).filter(|path| !path.is_dir()) {
             fs::remove_file(&path).map_err(Error::io("remove", &path))?;
         }
         for parent in parents(inside).into_iter().rev() {

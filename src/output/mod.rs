@@ -120,7 +120,7 @@ impl Output {
         if is_writing {
             refuse_foreign_files(&plan, &listed, &stale, &folder)?;
             // Stale files go first: where case is ignored, one may have the name of a new one.
-            folder.remove(&stale)?;
+            folder.remove(listed.iter().filter(|path| !wanted.contains(path)))?;
             // Listing new files before they exist lets the next run repair one that is killed.
             manifest::write(&self.folder, &manifest)?;
             folder.make_parents(plan.to_render().map(|(path, _)| path))?;

@@ -171,6 +171,11 @@ fn runs_at_once_and_a_killed_run_end_in_clean_output() {
     assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
     project.file("generated/mcpgen-manifest.txt.new", "# mcp").run(&["generate"]).ok();
     assert_eq!(tree(&project.path("generated")), tree(&project.path("clean")));
+    // Or only the folder of a service that is gone since.
+    fs::create_dir(project.path("generated/tools/gone")).unwrap();
+    let manifest = project.read("generated/mcpgen-manifest.txt") + "tools/gone/a.json\n";
+    project.file("generated/mcpgen-manifest.txt", manifest).run(&["generate"]).ok();
+    assert!(!project.path("generated/tools/gone").exists());
 }
 
 #[cfg(unix)]
