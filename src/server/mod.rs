@@ -70,7 +70,7 @@ struct Options {
     reloads: bool,
 }
 
-/// The tools until the next reload. Their list is made once, when it is first needed.
+/// The tools until the next reload. Nothing is made of them before a client asks.
 struct Offer {
     runtime: Runtime,
     catalog: OnceLock<Box<dyn Catalog>>,

@@ -19,9 +19,6 @@ struct Draining<T> {
 }
 
 pub(super) async fn serve(server: &Server) -> Result<(), Error> {
-    // The client is there already and will ask for the tools, so they are made during the handshake.
-    let early = server.clone();
-    rayon::spawn(move || _ = early.offer().tools(&early.options));
     let (input, output) = stdio_pipes();
     let transport = Draining {
         transport: AsyncRwTransport::new_server(input, output),
