@@ -1,6 +1,6 @@
 //! A part of a schema that takes a word of memory while it is empty.
 //!
-//! A large run has millions of schemas, and most have nothing but a type and a description.
+//! Schemas are most of a large run's memory, and most have only a type and a description.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};

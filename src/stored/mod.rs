@@ -1,6 +1,7 @@
 //! Finds the services of a generated folder, and reads them back.
 
 mod parse;
+#[cfg(feature = "compiler")]
 mod write;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::parse::parse_service;
+#[cfg(feature = "compiler")]
 pub(crate) use self::write::{is_literal_secret, write_service};
 use crate::ir::{FORMAT_VERSION, Map, Service};
 use crate::{Compiled, Error};
@@ -78,7 +80,7 @@ pub(crate) fn open_service(
     parse_service(&text, with_replies).map_err(|why| damaged(&path.display().to_string(), &why))
 }
 
-/// Parses what [`write_service`] gave.
+/// Parses a service as it is stored.
 pub(crate) fn read_service(text: &str) -> Result<Service, Error> {
     parse_service(text, true).map_err(|why| damaged("a stored service", &why))
 }
