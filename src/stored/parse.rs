@@ -11,7 +11,7 @@ use crate::ir::{Map, Operation, Schema, SchemaId, Service};
 #[derive(Default)]
 struct Parts<'t> {
     tools: Option<Vec<&'t str>>,
-    schemas: Map<&'t str>,
+    schemas: Option<Map<&'t str>>,
     others: Map<&'t str>,
 }
 
@@ -31,10 +31,11 @@ impl<'t> Parts<'t> {
                     tool = tokens.array_step()?;
                 }
             } else if name == "$defs" {
+                let schemas = parts.schemas.insert(Map::default());
                 let mut schema = tokens.next_object()?.map(str::to_owned);
                 while let Some(id) = schema {
                     let first = tokens.peek()?;
-                    parts.schemas.insert(id, skip(&mut tokens, first)?);
+                    schemas.insert(id, skip(&mut tokens, first)?);
                     schema = tokens.next_key()?.map(str::to_owned);
                 }
             } else {
@@ -49,9 +50,9 @@ impl<'t> Parts<'t> {
 
 /// Parses the tools in parallel, and then only the schemas that they reach.
 pub(super) fn parse_service(text: &str, with_replies: bool) -> serde_json::Result<Service> {
-    let Parts { tools, schemas: mut unread, others } =
-        Parts::of(text).map_err(de::Error::custom)?;
+    let Parts { tools, schemas, others } = Parts::of(text).map_err(de::Error::custom)?;
     let tools = tools.ok_or_else(|| de::Error::missing_field("tools"))?;
+    let mut unread = schemas.ok_or_else(|| de::Error::missing_field("$defs"))?;
     let others =
         others.into_iter().map(|(name, value)| Ok((name, serde_json::from_str::<Value>(value)?)));
     let mut service: Service = serde_json::from_value(others.collect::<serde_json::Result<_>>()?)?;

@@ -40,6 +40,8 @@ fn a_folder_that_cannot_be_opened_says_what_to_do() {
     };
     let cut_short = fault("generated/schemas/demo.json", &stored[..stored.len() / 2]);
     assert!(cut_short.ends_with("run `mcpgen generate` again"), "{cut_short}");
+    let no_schemas = fault("generated/schemas/demo.json", r#"{"tools": []}"#);
+    assert!(no_schemas.contains("missing field `$defs`"), "{no_schemas}");
     let newer = registry.replace(r#""format_version": 1"#, r#""format_version": 99"#);
     assert!(fault("generated/registry.json", &newer).ends_with("upgrade mcpgen"));
 }
