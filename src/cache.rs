@@ -79,3 +79,8 @@ pub(crate) fn hash(value: &impl Hash) -> u64 {
     value.hash(&mut state);
     state.finish()
 }
+
+/// A hash of every setting.
+pub(crate) fn hash_config(config: &crate::Config) -> u64 {
+    hash(&format!("{config:?}"))
+}

@@ -23,6 +23,11 @@ pub(crate) fn expand<E>(
     Ok(expanded + text)
 }
 
+/// Whether a header holds a credential as it is, and not as a variable.
+pub(crate) fn is_literal_secret(name: &str, value: &str) -> bool {
+    !value.contains("${") && crate::text::names_a_secret(name)
+}
+
 /// What is before the first variable, its name and default, and what is after it.
 fn split(text: &str) -> Option<(&str, &str, Option<&str>, &str)> {
     let (before, rest) = text.split_once("${")?;

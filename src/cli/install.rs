@@ -12,7 +12,7 @@ use super::{diagnostics, exit_code};
 use crate::install::{Client, Edit, Installer, Scope, Server, Trial};
 use crate::ir::Service;
 use crate::server::{ApiArgs, Mode};
-use crate::{Compiled, Config, Detail, Error, stored, tool};
+use crate::{Compiled, Config, Detail, Error, tool, variables};
 
 /// Register the server and its skills with Claude Code, Codex, Kimi Code, Gemini CLI, Cursor or VS Code
 #[derive(clap::Args)]
@@ -144,7 +144,8 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
 
 fn refuse_secrets(source: &[String], api: &ApiArgs) -> Result<(), Error> {
     let mut headers = api.headers.iter().filter_map(|header| header.split_once(':'));
-    if let Some((name, _)) = headers.find(|(name, value)| stored::is_literal_secret(name, value)) {
+    if let Some((name, _)) = headers.find(|(name, value)| variables::is_literal_secret(name, value))
+    {
         let advice = format!("name a variable, in single quotes: --header '{name}: ${{VARIABLE}}'");
         return Err(Error::Usage(format!(
             "a secret would be written into the clients' files; {advice}"

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::diagnostics;
-
 use crate::cache::Cache;
-
 use crate::config::Selector;
 use crate::{Compiled, Compiler, Config, Detail, Error, upstream};
 

@@ -5,15 +5,17 @@ use std::hash::{Hash, Hasher};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Compiled, Config, cache};
+use crate::Compiled;
 
-/// By name, for each service that was compiled from specs. A caller's transformers are not covered.
-pub(super) fn of_services(compiled: &Compiled, config: &Config) -> HashMap<String, u64> {
+/// By name, for each service that was compiled from specs. `settings` is the hash of the config.
+///
+/// A caller's transformers are not covered.
+pub(super) fn of_services(compiled: &Compiled, settings: u64) -> HashMap<String, u64> {
     let mut specs = HashMap::<&str, Vec<u64>>::default();
     for spec in &compiled.specs {
         specs.entry(&spec.service).or_default().extend(spec.digest);
     }
-    let settings = cache::hash(&format!("{config:?}"));
+
     let digests = compiled.services.iter().filter_map(|service| {
         let mut state = Xxh3::with_seed(settings);
         specs.get(&*service.name).filter(|digests| !digests.is_empty())?.hash(&mut state);

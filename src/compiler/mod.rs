@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 pub(crate) use self::inputs::Inputs;
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::load::Source;
 use crate::shape::{self, ClientRules, Named};
 use crate::{Compiled, Config, Error, ServiceNamer, Transformer, Validator, diagnostic, text};
@@ -162,9 +162,10 @@ impl Compiler {
 
     fn run_stages(&self, inputs: &Inputs) -> Result<Compiled, Error> {
         let mut compiled = Compiled::default();
+        let settings = cache::hash_config(&self.config);
 
         // Load, resolve, lower and transform: each spec by itself.
-        let mut specs = self.compile_sources(inputs, &mut compiled)?;
+        let mut specs = self.compile_sources(inputs, settings, &mut compiled)?;
 
         // Shape: the run as a whole.
         shape::name_services(&mut specs);
@@ -187,19 +188,24 @@ impl Compiler {
         self.note_absent_services(&mut compiled);
         compiled.services.sort_by(|a, b| a.name.cmp(&b.name));
         diagnostic::sort(&mut compiled.diagnostics);
-        compiled.digests = digest::of_services(&compiled, &self.config);
+        compiled.digests = digest::of_services(&compiled, settings);
         Ok(compiled)
     }
 
     fn compile_sources(
         &self,
         inputs: &Inputs,
+        settings: u64,
         compiled: &mut Compiled,
     ) -> Result<Vec<Named>, Error> {
         let sources = &inputs.found.sources;
         let compile = |(number, source): (usize, &Source)| {
-            let outcome =
-                self.compile_source(source, inputs.owners.get(&source.origin.url), number);
+            let outcome = self.compile_source(
+                source,
+                inputs.owners.get(&source.origin.url),
+                number,
+                settings,
+            );
             self.on_progress.iter().for_each(|report| report(sources.len()));
             outcome
         };

@@ -1,5 +1,6 @@
 //! The stages that each spec goes through by itself.
 
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -69,17 +70,22 @@ impl From<&Lowered> for Outcome {
 
 impl Compiler {
     /// `owner` is the service that the config gives the spec to, and `number` its place in the run.
+    /// `settings` is the hash of the config.
     pub(super) fn compile_source(
         &self,
         source: &Source,
         owner: Option<&String>,
         number: usize,
+        settings: u64,
     ) -> Outcome {
         let mut outcome = Outcome::default();
         let origin = &source.origin;
         outcome.files_read.extend(origin.url.to_file_path().ok().filter(|_| source.text.is_none()));
         let text = load::text_of(source);
-        let entry = text.as_ref().ok().and_then(|text| self.entry(source, owner, number, text));
+        let entry = text
+            .as_ref()
+            .ok()
+            .and_then(|text| self.entry(number, &(origin, owner, settings, text)));
         let compiled = match entry.as_ref().and_then(|entry| memo::read(&entry.recall()?)) {
             Some((spec, warnings)) => {
                 outcome.diagnostics = warnings;
@@ -120,20 +126,13 @@ impl Compiler {
         outcome
     }
 
-    /// Where the cache has what comes of this text, if no other file has a say in it.
-    fn entry(
-        &self,
-        source: &Source,
-        owner: Option<&String>,
-        number: usize,
-        text: &str,
-    ) -> Option<Entry> {
+    /// Where the cache has what comes of a spec, if no other file has a say in it.
+    fn entry(&self, number: usize, key: &impl Hash) -> Option<Entry> {
         // What a higher level of detail adds is not kept.
         let is_kept = self.detail <= Detail::Responses && number < cache::SLOTS;
         let cache = self.cache.as_ref().filter(|_| is_kept)?;
         let kind = if self.detail == Detail::Requests { "requests" } else { "spec" };
-        let settings = format!("{:?}", self.config);
-        Some(cache.entry(kind, number, &(&source.origin, owner, settings, text)))
+        Some(cache.entry(kind, number, key))
     }
 
     fn compile_loaded(

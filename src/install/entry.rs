@@ -39,8 +39,8 @@ impl Server<'_> {
             };
             service.variables().into_iter().filter(move |variable| !is_given(&variable.name))
         });
-        let of_flags = self.calling.iter().flat_map(|word| word.split("${").skip(1));
-        let of_flags = of_flags.filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
+        let of_flags =
+            self.calling.iter().flat_map(|word| crate::variables::names(word)).map(str::to_owned);
         variables
             .filter(|variable| variable.secret)
             .map(|variable| variable.name)

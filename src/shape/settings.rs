@@ -6,7 +6,7 @@ use super::pins;
 use crate::config::{Config, Filter, ServiceConfig, ToolConfig};
 use crate::ir::{Budget, Operation, Place, Service};
 use crate::schema::{Direction, validate};
-use crate::stored::is_literal_secret;
+use crate::variables::is_literal_secret;
 use crate::{Diagnostic, text, tool};
 
 /// One service's part of the config, and where its warnings go.

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use self::parse::parse_service;
 #[cfg(feature = "compiler")]
-pub(crate) use self::write::{is_literal_secret, write_service};
+pub(crate) use self::write::write_service;
 use crate::ir::{FORMAT_VERSION, Map, Service};
 use crate::{Compiled, Error};
 

@@ -6,17 +6,13 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use crate::ir::{FORMAT_VERSION, Service};
+use crate::variables::is_literal_secret;
 
 #[derive(Serialize)]
 struct Stored<'a> {
     format_version: u32,
     #[serde(flatten)]
     service: &'a Service,
-}
-
-/// Whether a header holds a credential as it is, and so must not be stored.
-pub(crate) fn is_literal_secret(name: &str, value: &str) -> bool {
-    !value.contains("${") && crate::text::names_a_secret(name)
 }
 
 /// A service as JSON, with a line for each tool and each schema: small, and easy to diff.

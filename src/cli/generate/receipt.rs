@@ -65,7 +65,7 @@ impl Receipt {
         let hashed: BTreeSet<PathBuf> =
             sources.iter().map(|(_, path)| path).chain(named).chain(earlier).cloned().collect();
         let contents: Vec<_> = hashed.par_iter().map(|path| (path, hash_file(path))).collect();
-        let inputs = cache::hash(&(&sources, contents, format!("{config:?}"), formats));
+        let inputs = cache::hash(&(&sources, contents, cache::hash_config(config), formats));
         Some(Self { entry, hashed, inputs, last })
     }
 

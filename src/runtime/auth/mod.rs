@@ -161,7 +161,7 @@ impl Credentials {
         name: &HeaderName,
         template: &str,
     ) -> Result<(), CallError> {
-        if !template.contains("${") && crate::text::names_a_secret(name.as_str()) {
+        if crate::variables::is_literal_secret(name.as_str(), template) {
             self.add(KeyPlace::Header, name.as_str(), "", template);
             return Ok(());
         }
