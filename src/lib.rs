@@ -22,102 +22,102 @@
 // The features share code, of which each uses a part. The full build finds what none uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, rustdoc::broken_intra_doc_links))]
 
-// What every feature shares.
-mod compiled;
-mod config;
-mod diagnostic;
-#[cfg(any(feature = "compiler", feature = "server"))]
-mod discovery;
-mod error;
-pub mod graph;
-mod headers;
-#[cfg(any(feature = "remote", feature = "runtime"))]
-mod http;
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
-pub mod ir;
-mod media;
-mod paging;
-mod pointer;
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
-mod schema;
-#[cfg(feature = "server")]
-mod search;
-mod stored;
-mod text;
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
-mod tool;
-pub mod typed;
-mod variables;
-#[cfg(any(feature = "compiler", feature = "runtime"))]
-mod view;
+// The layers, from the bottom up. `docs/architecture.md` is their map.
+mod support;
 
-// From tools to calls.
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
+mod model;
+
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
+mod present;
+
+#[cfg(feature = "compiler")]
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
+mod compile;
 #[cfg(feature = "runtime")]
 pub mod runtime;
+
+#[cfg(any(feature = "compiler", feature = "server"))]
+pub mod emit;
 #[cfg(feature = "server")]
 pub mod server;
 
-// From specs to files.
-#[cfg(feature = "compiler")]
-pub mod build;
-#[cfg(feature = "compiler")]
-mod cache;
-#[cfg(feature = "compiler")]
-mod compiler;
-#[cfg(any(feature = "compiler", feature = "server"))]
-pub mod emit;
-#[cfg(feature = "compiler")]
-mod extend;
-#[cfg(feature = "compiler")]
-mod fresh;
-#[cfg(feature = "compiler")]
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
-mod load;
-#[cfg(feature = "compiler")]
-mod lower;
-#[cfg(feature = "compiler")]
-mod output;
-#[cfg(feature = "compiler")]
-mod resolve;
-#[cfg(feature = "compiler")]
-mod shape;
-#[cfg(any(feature = "compiler", feature = "server"))]
-mod tokens;
-#[cfg(feature = "compiler")]
-mod vendor;
+#[cfg(feature = "cli")]
+mod commands;
 
-// The program.
-#[cfg(feature = "cli")]
-mod audit;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(feature = "cli")]
-mod diff;
-#[cfg(feature = "cli")]
-mod identity;
-#[cfg(feature = "cli")]
-mod install;
-#[cfg(feature = "cli")]
-mod mock;
-#[cfg(feature = "cli")]
-mod upstream;
-#[cfg(feature = "cli")]
-mod verify;
-
-pub use compiled::Compiled;
 #[cfg(feature = "compiler")]
-pub use compiler::Compiler;
-#[cfg(feature = "compiler")]
-pub(crate) use compiler::Detail;
-pub use config::Config;
-pub use diagnostic::{Diagnostic, Location, Severity};
+pub use compile::{Compiler, ServiceNamer, Transformer, Validator};
 #[cfg(feature = "compiler")]
 pub use emit::Format;
-pub use error::Error;
 #[cfg(feature = "compiler")]
-pub use extend::{ServiceNamer, Transformer, Validator};
+pub use emit::fresh::assert_fresh;
 #[cfg(feature = "compiler")]
-pub use fresh::assert_fresh;
+pub use emit::output::{ChangeKind, Changes, Output};
+pub use model::{Compiled, Config, Diagnostic, Error, Location, Severity, graph, ir};
+
 #[cfg(feature = "compiler")]
-pub use output::{ChangeKind, Changes, Output};
+pub mod build {
+    //! Compiles specs from a `build.rs`, so that the tools are inside the program.
+    //!
+    //! ```no_run
+    //! // In the `main` of build.rs:
+    //! mcpgen::build::compile("specs/pets.yaml");
+    //! ```
+    //!
+    //! The crate then takes the result with [`main!`](crate::main) or [`include_api!`](crate::include_api).
+
+    pub use crate::emit::build::{Builder, compile};
+}
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli {
+    pub use crate::commands::{command, main};
+}
+
+pub mod typed {
+    //! What generated Rust stands on: the tools inside a program, typed calls and typed handlers.
+    //!
+    //! A generated module has a [`Tool`] for each tool. This one is written out, to show what it is:
+    //!
+    //! ```
+    //! use mcpgen::runtime::{CallError, Runtime, ToolResult};
+    //! use mcpgen::typed::{Context, Tool, Value};
+    //!
+    //! #[derive(serde::Serialize, serde::Deserialize)]
+    //! struct GetOrder {
+    //!     order_id: String,
+    //! }
+    //!
+    //! impl Tool for GetOrder {
+    //!     const NAME: &'static str = "shop_get_order";
+    //!     type Reply = Value;
+    //! }
+    //!
+    //! async fn get_order(order: GetOrder, context: Context) -> Result<ToolResult, CallError> {
+    //!     match order.order_id.as_str() {
+    //!         "0" => Ok(ToolResult::text("Orders are counted from 1.")),
+    //!         _ => context.forward(order).await,
+    //!     }
+    //! }
+    //!
+    //! # #[tokio::main(flavor = "current_thread")]
+    //! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    //! let builder = Runtime::builder(mcpgen::Compiled::open("generated")?);
+    //! let runtime = builder.base_url("http://127.0.0.1:4010").typed_handler(get_order).build()?;
+    //! let result = runtime.call("shop_get_order", serde_json::from_str(r#"{"order_id": "0"}"#)?).await;
+    //! assert_eq!(result.to_text(), "Orders are counted from 1.");
+    //! # Ok(()) }
+    //! ```
+    //!
+    //! `examples/library` is a whole crate, with a `build.rs` and the typed client.
+
+    #[doc(hidden)]
+    pub use serde;
+    #[doc(no_inline)]
+    pub use serde_json::{Value, json};
+
+    pub use crate::model::typed::{Api, Base64, Nullable, Tool, ToolInfo};
+    #[cfg(feature = "runtime")]
+    pub use crate::runtime::typed::{Client, Context, Pages};
+}

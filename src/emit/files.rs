@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Diagnostic;
+use crate::model::Diagnostic;
 
 pub(crate) type Render<'a> = Box<dyn Fn() -> String + Send + Sync + 'a>;
 
@@ -35,7 +35,7 @@ impl<'a> Files<'a> {
                 format!("`{path}` is not a path inside the output folder"),
             );
             self.fail(fault.with_help("use a relative path with `/` and without `..`"));
-        } else if self.by_path.contains_key(&path) || path == crate::stored::MANIFEST {
+        } else if self.by_path.contains_key(&path) || path == crate::model::stored::MANIFEST {
             self.fail(shared_path(&path));
         } else {
             self.by_path.insert(path, Box::new(render));

@@ -1,7 +1,7 @@
 //! `graph.json`: the resources, and what each needs.
 
 use super::{Emitter, Files, pretty};
-use crate::Compiled;
+use crate::model::Compiled;
 
 /// Writes `graph.json`.
 pub(crate) struct GraphJson;

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::report::Totals;
 use super::{Emitter, Files};
-use crate::discovery::cost::Costs;
-use crate::ir::{Operation, Service};
-use crate::tool::Definition;
-use crate::view::View;
-use crate::{Compiled, Diagnostic, graph};
+use crate::model::ir::{Operation, Service};
+use crate::model::{Compiled, Diagnostic, graph};
+use crate::present::definitions::Definition;
+use crate::present::modes::cost::Costs;
+use crate::present::reply_shape::ReplyShape;
 
 const PAGE: &str = include_str!("html/report.bundle.html");
 const DATA_GOES_HERE: &str = "<!--data-->";
@@ -100,7 +100,7 @@ impl<'a> ServiceRow<'a> {
 impl<'a> ToolRow<'a> {
     fn of(service: &'a Service, operation: &'a Operation, index: usize) -> Self {
         let Operation { name, title, method, path, group, deprecated, .. } = operation;
-        let view = View::of(&service.schemas, operation).map(|view| view.name());
+        let view = ReplyShape::of(&service.schemas, operation).map(|view| view.name());
         Self {
             name,
             title,

@@ -1,9 +1,10 @@
 //! A JSON definition per tool, and each service's full schemas.
 
 use super::{Emitter, Files, pretty};
-use crate::ir::Service;
-use crate::tool::{Definition, json_len};
-use crate::{Compiled, stored};
+use crate::model::ir::Service;
+use crate::model::{Compiled, stored};
+use crate::present::definitions::Definition;
+use crate::support::json::json_len;
 
 pub(crate) struct Json;
 

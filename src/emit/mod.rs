@@ -1,22 +1,28 @@
 //! Turns the IR and the graph into files. Each output is an [`Emitter`].
 
+#[cfg(feature = "compiler")]
+pub(crate) mod build;
 mod files;
 #[cfg(feature = "compiler")]
 mod formats;
+#[cfg(feature = "compiler")]
+pub(crate) mod fresh;
 #[cfg(feature = "compiler")]
 pub(crate) mod graph;
 #[cfg(feature = "compiler")]
 mod html;
 #[cfg(feature = "compiler")]
 pub(crate) mod json;
-pub(crate) mod markdown;
+#[cfg(feature = "compiler")]
+pub(crate) mod output;
 #[cfg(feature = "compiler")]
 mod registry;
 #[cfg(feature = "compiler")]
 pub(crate) mod report;
 #[cfg(feature = "compiler")]
 pub(crate) mod rust;
-pub(crate) mod skills;
+#[cfg(feature = "compiler")]
+mod skills;
 #[cfg(feature = "compiler")]
 pub(crate) mod templates;
 
@@ -27,9 +33,11 @@ pub(crate) use files::{Render, shared_path, stays_inside};
 pub(crate) use formats::ALWAYS;
 #[cfg(feature = "compiler")]
 pub use formats::Format;
+#[cfg(feature = "compiler")]
+pub(crate) use output::{ChangeKind, Changes, Output};
 
-use crate::Compiled;
-use crate::ir::Service;
+use crate::model::Compiled;
+use crate::model::ir::Service;
 
 /// An output format: a pure function from the compiled APIs to files.
 ///

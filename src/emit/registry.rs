@@ -3,8 +3,8 @@
 use serde_json::{Map, json};
 
 use super::{Emitter, Files, pretty};
-use crate::ir::{FORMAT_VERSION, Service};
-use crate::{Compiled, stored};
+use crate::model::ir::{FORMAT_VERSION, Service};
+use crate::model::{Compiled, stored};
 
 pub(crate) struct Registry;
 

@@ -4,12 +4,12 @@ use std::fmt::{self, Write};
 
 use serde::Serialize;
 
-use super::markdown::{code, escape, prose};
 use super::{Emitter, Files, pretty};
-use crate::discovery::cost::Costs;
-use crate::ir::{FORMAT_VERSION, Operation, Service, Variable};
-use crate::view::View;
-use crate::{Compiled, Diagnostic};
+use crate::model::ir::{FORMAT_VERSION, Operation, Service, Variable};
+use crate::model::{Compiled, Diagnostic};
+use crate::present::modes::cost::Costs;
+use crate::present::reply_shape::ReplyShape;
+use crate::support::markdown::{code, escape, prose};
 
 /// The diagnostics that `report.md` shows.
 const SHOWN_DIAGNOSTICS: usize = 200;
@@ -136,7 +136,7 @@ impl<'a> ToolFacts<'a> {
             group: &operation.group,
             route: (!operation.method.is_empty()).then(|| operation.route()),
             title: &operation.title,
-            view: View::of(&service.schemas, operation).map(|view| view.name()),
+            view: ReplyShape::of(&service.schemas, operation).map(|view| view.name()),
             deprecated: operation.deprecated,
         }
     }

@@ -5,10 +5,10 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde_json::json;
 
 use super::{Emitter, Files};
-use crate::config::Template;
-use crate::ir::{Operation, Service};
-use crate::tool::Definition;
-use crate::{Compiled, Diagnostic, Location};
+use crate::model::config::Template;
+use crate::model::ir::{Operation, Service};
+use crate::model::{Compiled, Diagnostic, Location};
+use crate::present::definitions::Definition;
 
 pub(crate) struct Templates(pub(crate) Vec<Template>);
 

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::auth::Tokens;
 use super::environment::Environment;
 use super::{Call, CallError, Reply, Request, Runtime, ToolResult};
-use crate::ir::Map;
-use crate::{Compiled, Error};
+use crate::model::ir::Map;
+use crate::model::{Compiled, Error};
 
 type Handler = Box<dyn Fn(Runtime, Call) -> BoxFuture<'static, ToolResult> + Send + Sync>;
 type Interceptor<T> = Box<dyn Fn(&mut T) -> Result<(), CallError> + Send + Sync>;
@@ -196,10 +196,10 @@ impl Builder {
 
     /// Drops the tools that a filter does not keep, with their handlers. The tools must not be shared.
     #[cfg(feature = "server")]
-    pub(crate) fn retain(mut self, filter: &crate::config::Filter) -> Self {
+    pub(crate) fn retain(mut self, filter: &crate::model::config::Filter) -> Self {
         let as_operation = |tool: &CustomTool| {
             let mut operation =
-                crate::ir::Operation { name: tool.name().into(), ..Default::default() };
+                crate::model::ir::Operation { name: tool.name().into(), ..Default::default() };
             operation.hints.read_only = tool.0["annotations"]["readOnlyHint"] == true;
             operation
         };

@@ -15,11 +15,18 @@ pub struct Call {
     pub tool: String,
     /// What the caller gave.
     pub arguments: Arguments,
-    pub(super) credential: Option<String>,
+    pub(crate) context: CallContext,
     /// The URL of a page, as the API gave it. No argument can set it.
     pub(super) link: Option<Url>,
     /// How many items the pages before this one had, where they were counted.
     pub(super) items_before: Option<u64>,
+}
+
+/// What travels with a call, and with each call that it leads to.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct CallContext {
+    /// The caller's own key or token.
+    pub(super) credential: Option<String>,
 }
 
 impl Call {
@@ -31,14 +38,14 @@ impl Call {
     /// Uses the caller's own key or token, or `user:password`, in place of the environment's.
     #[must_use]
     pub fn with_credential(mut self, secret: impl Into<String>) -> Self {
-        self.credential = Some(secret.into());
+        self.context.credential = Some(secret.into());
         self
     }
 
     /// A call of another tool on behalf of the same caller.
     #[must_use]
     pub fn forward(&self, tool: impl Into<String>, arguments: Arguments) -> Self {
-        Self { credential: self.credential.clone(), ..Self::new(tool, arguments) }
+        Self { context: self.context.clone(), ..Self::new(tool, arguments) }
     }
 }
 

@@ -3,7 +3,7 @@
 use reqwest::header::HeaderName;
 
 use super::CallError;
-use crate::ir::Map;
+use crate::model::ir::Map;
 
 /// The process's variables, under those that were given in code.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Environment {
         template: &str,
         mut show: impl FnMut(&str) -> String,
     ) -> Result<String, CallError> {
-        crate::variables::expand(template, |variable, default| {
+        crate::support::variables::expand(template, |variable, default| {
             let value = self.secret(variable)?.map(|secret| show(&secret));
             (value.or(default.map(str::to_owned)))
                 .ok_or_else(|| CallError::auth(format!("set {variable}, for the header `{name}`")))

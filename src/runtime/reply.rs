@@ -1,16 +1,18 @@
-//! What an API answered.
+//! What a backend gives: the whole reply, as data.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use encoding_rs::UTF_8;
 use reqwest::StatusCode;
-use reqwest::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
+use reqwest::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue};
 use url::Url;
 
-use super::auth::Secrets;
-use super::{Call, CallError, json, render};
-use crate::media::{MediaKind, essence};
+use super::{Arguments, Call, Content};
+use crate::support::json;
+use crate::support::media::{MediaKind, essence};
+use crate::support::secrets::Secrets;
 
 /// A whole reply, unpacked and otherwise as it came.
 #[derive(Clone)]
@@ -22,22 +24,53 @@ pub struct Reply {
     pub headers: HeaderMap,
     /// The body.
     pub body: Vec<u8>,
-    pub(super) call: Call,
-    /// The URL that the call asked for, and the one that answered.
-    pub(super) asked: Url,
-    pub(super) url: Url,
+    pub(super) call: Arc<Call>,
+    /// Where it came from, if that is an API.
+    pub(super) route: Option<Route>,
+    /// The blocks as they came, if the tool gave MCP content. The body is their text.
+    pub(super) blocks: Option<Vec<Content>>,
+    /// What a model should know beside the body, by topic.
+    pub(super) notes: Arguments,
+    /// What the next page changes in the arguments. It is empty if only a link can say.
+    pub(super) next_page: Option<Arguments>,
+    /// Those of the call that are not masked yet.
     pub(super) secrets: Secrets,
     /// What to do if the API wants credentials.
     pub(super) help: Option<String>,
 }
 
-/// A body as a model is to see it: compact if it is JSON, and with secrets masked.
-pub(super) enum Readable {
+/// The URL that a call asked for, and the one that answered.
+#[derive(Clone)]
+pub(super) struct Route {
+    pub(super) asked: Url,
+    pub(super) answered: Url,
+}
+
+/// A body that is not bytes. JSON is compact.
+pub(super) enum Decoded {
     Json(String),
     Text(String),
 }
 
 impl Reply {
+    pub(super) fn new(
+        call: Arc<Call>,
+        status: StatusCode,
+        headers: HeaderMap,
+        body: Vec<u8>,
+    ) -> Self {
+        let (route, blocks, notes, next_page, secrets, help) = Default::default();
+        Self { status, headers, body, call, route, blocks, notes, next_page, secrets, help }
+    }
+
+    /// The success of a tool that gives MCP content.
+    pub(super) fn of_blocks(call: Arc<Call>, blocks: Vec<Content>) -> Self {
+        let text = blocks.iter().filter_map(Content::as_text).collect::<Vec<_>>().join("\n");
+        let mut reply = Self::new(call, StatusCode::OK, HeaderMap::new(), Vec::new());
+        reply.set_body(json::compact(&text).map_or(Decoded::Text(text), Decoded::Json));
+        Self { blocks: Some(blocks), ..reply }
+    }
+
     /// The call that it answers.
     pub fn call(&self) -> &Call {
         &self.call
@@ -53,15 +86,17 @@ impl Reply {
         serde_json::from_slice(&self.body)
     }
 
-    /// The reply, or for a status of 400 or more the error that it stands for.
-    pub fn error_for_status(self) -> Result<Self, CallError> {
-        if self.status.as_u16() < 400 { Ok(self) } else { Err(render::failure(&self)) }
+    pub(super) fn is_failure(&self) -> bool {
+        self.status.as_u16() >= 400
     }
 
-    /// The body with the call's secrets masked, for showing it whole.
-    pub(crate) fn into_masked_body(self) -> Vec<u8> {
-        String::from_utf8(self.body)
-            .map_or_else(|binary| binary.into_bytes(), |text| self.secrets.mask(text).into_bytes())
+    pub(super) fn set_body(&mut self, body: Decoded) {
+        let (media_type, text) = match body {
+            Decoded::Json(json) => ("application/json", json),
+            Decoded::Text(text) => ("text/plain; charset=utf-8", text),
+        };
+        self.headers.insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+        self.body = text.into_bytes();
     }
 
     pub(super) fn header(&self, name: impl AsHeaderName) -> Option<&str> {
@@ -69,7 +104,7 @@ impl Reply {
     }
 
     /// Nothing if the body is bytes. JSON counts as JSON under any label of text.
-    pub(super) fn readable(&self) -> Option<Readable> {
+    pub(super) fn decoded(&self) -> Option<Decoded> {
         let media_type = self.media_type();
         let is_text = match MediaKind::of(&media_type) {
             // The client removes this header when it unpacks, so the body is still packed.
@@ -88,8 +123,8 @@ impl Reply {
         let text = is_text.then(|| self.decode(&media_type))?;
         let is_json = media_type.contains("json") || text.trim_start().starts_with(['{', '[']);
         Some(match is_json.then(|| json::compact(&text)).flatten() {
-            Some(json) => Readable::Json(self.secrets.mask(json)),
-            None => Readable::Text(self.secrets.mask(text.into_owned())),
+            Some(json) => Decoded::Json(json),
+            None => Decoded::Text(text.into_owned()),
         })
     }
 

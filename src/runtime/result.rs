@@ -19,7 +19,7 @@ pub struct ToolResult {
     /// Whether the call failed.
     pub is_error: bool,
     #[serde(skip)]
-    pub(crate) display: Option<Box<super::Display>>,
+    pub(crate) view: Option<Box<super::View>>,
 }
 
 /// One block of a result.
@@ -58,7 +58,7 @@ impl ToolResult {
 
 impl From<CallError> for ToolResult {
     fn from(error: CallError) -> Self {
-        let error = super::json::to_text(&error);
+        let error = crate::support::json::to_text(&error);
         Self { is_error: true, ..Self::text(format!(r#"{{"error":{error}}}"#)) }
     }
 }

@@ -3,8 +3,8 @@
 use rmcp::model::{MetaObject, Resource, ResourceContents, Tool};
 use serde_json::{Value, json};
 
-use crate::runtime::{Arguments, Call, Display, Runtime};
-use crate::view::View;
+use crate::present::reply_shape::ReplyShape;
+use crate::runtime::{Arguments, Call, Runtime, View};
 
 const URI: &str = "ui://mcpgen/view.html";
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
@@ -26,7 +26,7 @@ pub(super) fn read(uri: &str, runtime: &Runtime) -> Option<ResourceContents> {
 /// Links to the App each tool that has a view, or that calls tools which may have one.
 pub(super) fn link(mut tools: Vec<Tool>, runtime: &Runtime) -> Vec<Tool> {
     let has_view = |tool: &Tool| match runtime.tool(&tool.name) {
-        Some((service, operation)) => View::of(&service.schemas, operation).is_some(),
+        Some((service, operation)) => ReplyShape::of(&service.schemas, operation).is_some(),
         None => tool
             .input_schema
             .get("properties")
@@ -39,8 +39,8 @@ pub(super) fn link(mut tools: Vec<Tool>, runtime: &Runtime) -> Vec<Tool> {
 }
 
 /// The `_meta` of the result of `call`, as the client made it.
-pub(super) fn meta(mut display: Display, call: Call, runtime: &Runtime) -> MetaObject {
-    let next = display.next.take().map(|changes| {
+pub(super) fn meta(mut view: View, call: Call, runtime: &Runtime) -> MetaObject {
+    let next = view.next.take().map(|changes| {
         let mut arguments = Value::from(call.arguments);
         let own = if runtime.has_tool(&call.tool) {
             &mut arguments
@@ -52,7 +52,7 @@ pub(super) fn meta(mut display: Display, call: Call, runtime: &Runtime) -> MetaO
         *own = old.unwrap_or_default().into_iter().chain(changes).collect();
         json!({ "name": call.tool, "arguments": arguments })
     });
-    let mut view = json!(display);
+    let mut view = json!(view);
     view["next"] = next.into();
     MetaObject(Arguments::from_iter([("mcpgen/view".into(), view)]))
 }

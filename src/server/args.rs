@@ -6,8 +6,8 @@ use axum::http::HeaderName;
 use tracing::level_filters::LevelFilter;
 
 use super::{Client, Http, Mode, Server, process};
-use crate::Error;
-use crate::discovery::grouped::DEFAULT_MAX_GROUPS;
+use crate::model::Error;
+use crate::present::modes::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Builder;
 
 /// The flags of anything that calls an API. Use it with `#[command(flatten)]`.

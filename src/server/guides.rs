@@ -3,8 +3,8 @@
 use percent_encoding::percent_decode_str;
 use rmcp::model::{GetPromptResult, Prompt, PromptMessage, Resource, ResourceContents, Role};
 
-use crate::Compiled;
-use crate::ir::Guide;
+use crate::model::Compiled;
+use crate::model::ir::Guide;
 
 /// Below this come a skill's tool and a path in its folder, so that relative links resolve.
 const ROOT: &str = "mcpgen://skills/";

@@ -16,7 +16,8 @@ use tracing::Instrument;
 
 use super::http::CallerCredential;
 use super::{Server, apps, guides, resources};
-use crate::runtime::{Call, Content, ToolResult, random};
+use crate::runtime::{Call, Content, ToolResult};
+use crate::support::random;
 
 pub(super) struct Handler(pub(super) Server);
 
@@ -71,10 +72,10 @@ impl ServerHandler for Handler {
         let mut result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
         let meta = result
-            .display
+            .view
             .take()
             .zip(asked)
-            .map(|(display, call)| apps::meta(*display, call, &offer.runtime));
+            .map(|(view, call)| apps::meta(*view, call, &offer.runtime));
         Ok(to_mcp(result).with_meta(meta).into())
     }
 

@@ -25,6 +25,7 @@ mod handler;
 mod http;
 mod modes;
 mod process;
+mod program;
 mod resources;
 mod signals;
 mod stdio;
@@ -46,9 +47,9 @@ pub(crate) use self::{
     process::block_on,
     signals::{Signals, unless_interrupted},
 };
-use crate::discovery::grouped::DEFAULT_MAX_GROUPS;
+use crate::model::{Compiled, Error};
+use crate::present::modes::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Runtime;
-use crate::{Compiled, Error};
 
 /// An MCP server. Its clones serve the same tools, and stop together.
 #[derive(Clone)]

@@ -9,7 +9,7 @@ use tracing_subscriber::prelude::*;
 
 use super::signals::Signals;
 use super::{Http, Server};
-use crate::Error;
+use crate::model::Error;
 
 /// How long a stop waits for what is in flight.
 const GRACE: Duration = Duration::from_secs(120);

@@ -4,10 +4,9 @@ use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
 use super::guides;
-use crate::Compiled;
-use crate::emit::skills::{Skills, folder_name};
-use crate::emit::{Emitter, Files};
-use crate::ir::Map;
+use crate::model::Compiled;
+use crate::model::ir::Map;
+use crate::present::skills::{self, folder_name};
 
 /// Below this, paths are those of a generated folder, so the pages' relative links resolve.
 const ROOT: &str = "mcpgen://docs/";
@@ -61,23 +60,20 @@ pub(super) fn read(compiled: &Compiled, uri: &str) -> Option<ResourceContents> {
     let Some(path) = uri.strip_prefix(ROOT) else { return guides::read(compiled, uri) };
     let (text, media_type) = match path.split_once('/')? {
         ("schemas", file) => (schema(compiled, file.strip_suffix(".json")?)?, JSON_SCHEMA),
-        ("skills", within) => (page(compiled, path, within)?, MARKDOWN),
+        ("skills", within) => (page(compiled, within)?, MARKDOWN),
         _ => return None,
     };
     Some(ResourceContents::text(text, uri).with_mime_type(media_type))
 }
 
-fn page(compiled: &Compiled, path: &str, within: &str) -> Option<String> {
-    let mut files = Files::default();
-    match within.split_once('/') {
-        None => Skills.emit(compiled, &mut files),
-        Some((folder, _)) => {
-            let service =
-                compiled.services().iter().find(|service| folder_name(service) == folder)?;
-            Skills.emit_service(compiled, service, &mut files);
-        }
-    }
-    files.by_path.get(path).map(|render| render())
+fn page(compiled: &Compiled, path: &str) -> Option<String> {
+    let Some((folder, _)) = path.split_once('/') else {
+        let mut index = skills::index(compiled.services()).into_iter();
+        return index.find(|(name, _)| name == path).map(|(_, text)| text);
+    };
+    let service = compiled.services().iter().find(|service| folder_name(service) == folder)?;
+    let mut pages = skills::pages(compiled, service, None).into_iter();
+    pages.find(|(name, _)| name == path).map(|(_, page)| page())
 }
 
 /// The shared schemas that the tool reaches are under `$defs`, each once.

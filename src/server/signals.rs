@@ -6,12 +6,12 @@ use std::io;
 #[cfg(feature = "cli")]
 pub(crate) async fn unless_interrupted<T>(
     work: impl Future<Output = T>,
-) -> Result<T, crate::Error> {
+) -> Result<T, crate::model::Error> {
     let mut signals = Signals::new()
-        .map_err(|why| crate::Error::Failed(format!("cannot catch signals: {why}")))?;
+        .map_err(|why| crate::model::Error::Failed(format!("cannot catch signals: {why}")))?;
     tokio::select! {
         outcome = work => Ok(outcome),
-        () = signals.next() => Err(crate::Error::Failed("interrupted".into())),
+        () = signals.next() => Err(crate::model::Error::Failed("interrupted".into())),
     }
 }
 

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::{Handler, Server};
-use crate::Error;
+use crate::model::Error;
 
 /// Holds back the end of the input until every call is answered, since rmcp waits only seconds.
 struct Draining<T> {

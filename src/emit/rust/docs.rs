@@ -3,8 +3,8 @@
 use syn::Attribute;
 
 use super::syntax::doc;
-use crate::ir::Operation;
-use crate::text::{first_sentence, shorten};
+use crate::model::ir::Operation;
+use crate::support::text::{first_sentence, shorten};
 
 const SUMMARY_BYTES: usize = 140;
 const DESCRIPTION_BYTES: usize = 300;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use proc_macro2::{Ident, Span};
 
-use crate::text::snake_case;
+use crate::support::text::snake_case;
 
 /// The keywords of every edition that may be written as raw identifiers.
 const KEYWORDS: &[&str] = &[

@@ -21,8 +21,9 @@ use syn::parse_quote;
 
 use self::module::{Module, render};
 use super::{Emitter, Files};
-use crate::ir::{RustCode, Service};
-use crate::{Compiled, stored, text};
+use crate::model::ir::{RustCode, Service};
+use crate::model::{Compiled, stored};
+use crate::support::text;
 
 /// Writes `rust/`, for one of two places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl Emitter for Rust {
     fn emit<'a>(&'a self, compiled: &'a Compiled, files: &mut Files<'a>) {
         files.add_with("rust/mod.rs", move || self.root(compiled));
         if self.needs_support(compiled) {
-            let source = include_str!("../../typed/support.rs").replace('\r', "");
+            let source = include_str!("../../model/typed/support.rs").replace('\r', "");
             files.add("rust/support.rs", format!("{}\n{source}", module::HEADER));
         }
     }

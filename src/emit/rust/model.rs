@@ -1,6 +1,6 @@
 //! The Rust types of one service, as data.
 
-use crate::ir::{Operation, Place};
+use crate::model::ir::{Operation, Place};
 
 /// The position of a definition among those of its service.
 pub(super) type DefId = usize;

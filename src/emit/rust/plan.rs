@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::model::{Def, DefId, Field, Origin, Shape, Site, Ty};
-use crate::ir::{Additional, Argument, Operation, Place, Schema, SchemaId, Schemas, Types};
-use crate::schema::properties;
-use crate::typed::ReplyKind;
+use crate::model::ir::{Additional, Argument, Operation, Place, Schema, SchemaId, Schemas, Types};
+use crate::model::schema::properties;
+use crate::model::typed::ReplyKind;
 
 /// A shared schema, and the tag that its type leaves out.
 type SharedKey<'a> = (&'a SchemaId, Option<&'a str>);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::model::{Def, Shape, Site, Ty};
 use super::plan::{Planned, Planner, kinds};
-use crate::ir::{Resolved, Schema, Types};
+use crate::model::ir::{Resolved, Schema, Types};
 
 /// For each value of a tag, the position of its branch.
 type Mapping<'a> = IndexMap<&'a str, usize>;

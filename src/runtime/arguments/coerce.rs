@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::ir::{Additional, Schema, Schemas, Types};
+use crate::model::ir::{Additional, Schema, Schemas, Types};
 use crate::runtime::Arguments;
 
 /// The schemas that are looked at for one value. Past it, the value stays as it is.

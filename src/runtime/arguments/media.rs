@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::ir::{Argument, Media, Operation, Place, Schema, Schemas, Types};
-use crate::media::essence;
+use crate::model::ir::{Argument, Media, Operation, Place, Schema, Schemas, Types};
 use crate::runtime::{Arguments, CallError};
+use crate::support::media::essence;
 
 pub(super) fn choose<'a>(
     operation: &'a Operation,

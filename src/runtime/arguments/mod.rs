@@ -4,30 +4,37 @@ mod coerce;
 mod media;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::render::Selection;
-use super::{Arguments, CallError};
-use crate::ir::{Argument, Media, Operation, Schemas};
-use crate::paging::Paging;
-use crate::schema::{self, Direction, Violation};
+use super::select::Selection;
+use super::{Arguments, Call, CallError, Target};
+use crate::model::ir::{Argument, Media, Operation, Schemas};
+use crate::model::paging::Paging;
+use crate::model::schema::{self, Direction, Violation};
+use crate::support::json;
 
 const MAX_PAGES: u64 = 1000;
 /// A message lists this many faults at most.
 const MAX_FAULTS: usize = 20;
 
-/// What a caller wants done with the reply.
-pub(super) struct Wishes {
-    pub(super) select: Option<Selection>,
-    pub(super) max_pages: u64,
+/// The arguments that steer a call and are not sent.
+#[derive(Clone, Default)]
+pub(super) struct Controls {
+    pub(super) select: Option<Arc<Selection>>,
+    /// Without it, nothing looks for a next page.
+    pub(super) max_pages: Option<u64>,
 }
 
-/// Arguments that are fit to send.
+/// A call whose arguments are fit to send.
 pub(super) struct Checked<'a> {
+    pub(super) call: Arc<Call>,
+    pub(super) controls: Controls,
     /// The operation whose arguments they are, which `_content_type` may have reshaped.
     pub(super) operation: Cow<'a, Operation>,
-    pub(super) values: Cow<'a, Arguments>,
+    /// The arguments, if they are not the call's own as they are.
+    mended: Option<Arguments>,
     pub(super) media: Option<&'a Media>,
     pub(super) accept: Option<String>,
 }
@@ -35,33 +42,36 @@ pub(super) struct Checked<'a> {
 /// An argument with the value that the caller gave it or that the config pinned.
 pub(super) type Filled<'a> = (&'a Argument, &'a Value);
 
-/// Removes and checks `_select` and `_max_pages`, so that a fault in them sends nothing.
-pub(super) fn take_wishes(
-    operation: &Operation,
-    arguments: &mut Arguments,
-) -> Result<Wishes, CallError> {
-    let select = take_text(operation, arguments, "_select")?;
-    let select = select.as_deref().map(Selection::parse).transpose()?;
-    let Some(pages) = take(operation, arguments, "_max_pages") else {
-        return Ok(Wishes { select, max_pages: 1 });
-    };
-    let max_pages = (super::json::count(&pages).filter(|pages| (1..=MAX_PAGES).contains(pages)))
-        .ok_or_else(|| CallError::user(format!("`_max_pages` must be from 1 to {MAX_PAGES}")))?;
-    // Any read may turn out to link to a next page, though its arguments do not show it.
-    if max_pages > 1 && !operation.hints.read_only && Paging::of(operation).is_none() {
-        return Err(CallError::user("this tool does not page; leave out `_max_pages`"));
+impl Controls {
+    /// Removes and checks `_select` and `_max_pages`, so that a fault in them sends nothing.
+    pub(super) fn take(
+        operation: &Operation,
+        arguments: &mut Arguments,
+    ) -> Result<Self, CallError> {
+        let select = take_text(operation, arguments, "_select")?;
+        let select = select.as_deref().map(Selection::parse).transpose()?.map(Arc::new);
+        let pages = take(operation, arguments, "_max_pages").map_or(Some(1), |n| json::count(&n));
+        let max_pages =
+            (pages.filter(|pages| (1..=MAX_PAGES).contains(pages))).ok_or_else(|| {
+                CallError::user(format!("`_max_pages` must be from 1 to {MAX_PAGES}"))
+            })?;
+        // Any read may turn out to link to a next page, though its arguments do not show it.
+        if max_pages > 1 && !operation.hints.read_only && Paging::of(operation).is_none() {
+            return Err(CallError::user("this tool does not page; leave out `_max_pages`"));
+        }
+        Ok(Self { select, max_pages: Some(max_pages) })
     }
-    Ok(Wishes { select, max_pages })
 }
 
 impl<'a> Checked<'a> {
     pub(super) fn new(
-        schemas: &Schemas,
-        operation: &'a Operation,
-        arguments: &'a mut Arguments,
+        target: Target<'a>,
+        mut call: Call,
+        controls: Controls,
     ) -> Result<Self, CallError> {
-        arguments.values_mut().for_each(coerce::whole_numbers);
-        let mut values = Cow::Borrowed(&*arguments);
+        let (schemas, operation) = (&target.service.schemas, target.operation);
+        call.arguments.values_mut().for_each(coerce::whole_numbers);
+        let mut values = Cow::Borrowed(&call.arguments);
         let mut choice = |key: &str| {
             if values.contains_key(key) {
                 take_text(operation, values.to_mut(), key)
@@ -72,15 +82,21 @@ impl<'a> Checked<'a> {
         let (accept, content_type) = (choice("_accept")?, choice("_content_type")?);
         let media = media::choose(operation, content_type.as_deref())?;
         let operation = media::reshape(schemas, operation, media, &mut values);
-        let mut checked = Self { operation, values, media, accept };
-        checked.drop_unset(schemas);
-        checked.validate(schemas)?;
-        Ok(checked)
+        let is_merge_patch = media.is_some_and(|media| media.media_type.contains("merge-patch"));
+        let rules = Rules { schemas, operation: &operation, is_merge_patch };
+        rules.drop_unset(&mut values);
+        rules.validate(&mut values)?;
+        let mended = matches!(values, Cow::Owned(_)).then(|| values.into_owned());
+        Ok(Self { call: Arc::new(call), controls, operation, mended, media, accept })
+    }
+
+    pub(super) fn values(&self) -> &Arguments {
+        self.mended.as_ref().unwrap_or(&self.call.arguments)
     }
 
     pub(super) fn given(&self) -> impl Iterator<Item = Filled<'_>> {
         let arguments = self.operation.arguments.iter();
-        arguments.filter_map(|argument| Some((argument, self.values.get(&argument.key)?)))
+        arguments.filter_map(|argument| Some((argument, self.values().get(&argument.key)?)))
     }
 
     /// All that is sent. The pinned values come last, and so win.
@@ -88,49 +104,53 @@ impl<'a> Checked<'a> {
         let pinned = self.operation.pinned.iter();
         self.given().chain(pinned.map(|pinned| (&pinned.argument, &pinned.value)))
     }
+}
 
+/// What the arguments of one call are held to.
+struct Rules<'a> {
+    schemas: &'a Schemas,
+    operation: &'a Operation,
+    is_merge_patch: bool,
+}
+
+impl Rules<'_> {
     /// `null` means unset, but for a part of the body where the API gives it a meaning.
-    fn drop_unset(&mut self, schemas: &Schemas) {
-        if !self.values.values().any(Value::is_null) {
+    fn drop_unset(&self, values: &mut Cow<'_, Arguments>) {
+        if !values.values().any(Value::is_null) {
             return;
         }
-        let (operation, is_merge_patch) = (&self.operation, self.is_merge_patch());
-        self.values.to_mut().retain(|key, value| match operation.argument(key) {
+        values.to_mut().retain(|key, value| match self.operation.argument(key) {
             Some(argument) if value.is_null() && !argument.required => {
                 let admits_null = || {
-                    schema::validate(schemas, &argument.schema, value, Direction::Request)
+                    schema::validate(self.schemas, &argument.schema, value, Direction::Request)
                         .is_empty()
                 };
-                argument.place.is_body() && (is_merge_patch || admits_null())
+                argument.place.is_body() && (self.is_merge_patch || admits_null())
             }
             _ => true,
         });
     }
 
     /// Arguments that pass as they are stay as they are. Others get one try at conversion.
-    fn validate(&mut self, schemas: &Schemas) -> Result<(), CallError> {
+    fn validate(&self, values: &mut Cow<'_, Arguments>) -> Result<(), CallError> {
         let faults_of =
-            |values: &Arguments| schema::validate_arguments(schemas, &self.operation, values);
-        if faults_of(&self.values).is_empty() {
+            |values: &Arguments| schema::validate_arguments(self.schemas, self.operation, values);
+        if faults_of(values).is_empty() {
             return Ok(());
         }
-        for (key, value) in self.values.to_mut() {
+        for (key, value) in values.to_mut() {
             if let Some(argument) = self.operation.argument(key) {
-                coerce::from_text(schemas, &[&argument.schema], value);
+                coerce::from_text(self.schemas, &[&argument.schema], value);
             }
         }
-        let mut faults = faults_of(&self.values);
-        if !faults.is_empty() && self.is_merge_patch() {
+        let mut faults = faults_of(values);
+        if !faults.is_empty() && self.is_merge_patch {
             // There `null` removes a property, whatever its schema says.
-            let mut kept = self.values.clone().into_owned();
+            let mut kept = values.clone().into_owned();
             coerce::drop_nulls(&mut kept);
             faults = faults_of(&kept);
         }
         if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
-    }
-
-    fn is_merge_patch(&self) -> bool {
-        self.media.is_some_and(|media| media.media_type.contains("merge-patch"))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Chooses among an operation's ways to authenticate, by what the environment holds.
 
-use crate::ir::{Requirement, SecurityScheme, Service};
-use crate::runtime::api::Api;
+use crate::model::ir::{Requirement, SecurityScheme, Service};
 use crate::runtime::builder::Settings;
+use crate::runtime::state::ServiceState;
 use crate::runtime::{Call, CallError, Target};
-use crate::text::names_a_secret;
+use crate::support::secrets::names_a_secret;
 
 /// A scheme with its name and the scopes that an operation needs of it.
 type Needed<'a> = (&'a str, &'a SecurityScheme, &'a [String]);
@@ -20,18 +20,14 @@ pub(super) struct Choice<'a> {
 
 /// The first requirement that can be met. With none, the API has the last word.
 pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>, CallError> {
-    let Target { service, settings, operation, api } = target;
-    if settings.per_caller && call.credential.is_none() {
-        return Err(CallError::auth(
-            "this server needs each caller's own API credential, and none came",
-        ));
-    }
-    let is_set = |(name, scheme, _): &Needed<'_>| is_set(service, api, settings, name, scheme);
+    let Target { service, settings, operation, state } = target;
+    let is_set = |(name, scheme, _): &Needed<'_>| is_set(service, state, settings, name, scheme);
     let mut ways = (operation.security.iter().map(|requirement| needed(service, requirement)))
         .filter(|schemes| !schemes.is_empty());
-    let Some(secret) = &call.credential else {
+    let Some(secret) = &call.context.credential else {
         let met = ways.find(|schemes| !settings.anonymous && schemes.iter().all(is_set));
-        let lacking = met.is_none() && !operation.security.is_empty() && !has_fixed_credential(api);
+        let lacking =
+            met.is_none() && !operation.security.is_empty() && !has_fixed_credential(state);
         return Ok(Choice {
             from_environment: met.unwrap_or_default(),
             from_caller: None,
@@ -63,12 +59,12 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
 
 /// Finds at the start what would otherwise fail every call.
 pub(in crate::runtime) fn check<'a>(
-    services: impl Iterator<Item = (&'a Service, &'a Api)>,
+    services: impl Iterator<Item = (&'a Service, &'a ServiceState)>,
     settings: &Settings,
 ) -> Result<(), String> {
     let mut faults = indexmap::IndexSet::<String, foldhash::fast::RandomState>::default();
-    for (service, api) in services.filter(|(service, _)| service.is_api()) {
-        for (name, template) in &api.headers {
+    for (service, state) in services.filter(|(service, _)| service.is_api()) {
+        for (name, template) in &state.headers {
             settings
                 .environment
                 .header(name, template, str::to_owned)
@@ -78,8 +74,8 @@ pub(in crate::runtime) fn check<'a>(
             settings.environment.secret(&variable.name).map_err(|error| error.message)?;
         }
         let is_excused = settings.anonymous || settings.per_caller || !settings.headers.is_empty();
-        if !is_excused && !has_fixed_credential(api) {
-            faults.extend(unmet(service, api, settings));
+        if !is_excused && !has_fixed_credential(state) {
+            faults.extend(unmet(service, state, settings));
         }
     }
     if faults.is_empty() {
@@ -93,7 +89,7 @@ pub(in crate::runtime) fn check<'a>(
 }
 
 /// The variables to set, if some operation needs credentials and no operation's can be met.
-fn unmet(service: &Service, api: &Api, settings: &Settings) -> Option<String> {
+fn unmet(service: &Service, state: &ServiceState, settings: &Settings) -> Option<String> {
     let mut ways = Vec::<Requirement>::new();
     let all = || service.operations.iter().map(|operation| &operation.security);
     for way in all().flatten() {
@@ -104,7 +100,9 @@ fn unmet(service: &Service, api: &Api, settings: &Settings) -> Option<String> {
     let is_met = |way: &Requirement| {
         let schemes = needed(service, way);
         !schemes.is_empty()
-            && schemes.iter().all(|(name, scheme, _)| is_set(service, api, settings, name, scheme))
+            && schemes
+                .iter()
+                .all(|(name, scheme, _)| is_set(service, state, settings, name, scheme))
     };
     let is_unmet = !ways.iter().any(is_met) && all().any(|ways| is_required(service, ways));
     is_unmet.then(|| variables(service, &ways))
@@ -142,13 +140,13 @@ fn needed<'a>(service: &'a Service, requirement: &'a Requirement) -> Vec<Needed<
 
 fn is_set(
     service: &Service,
-    api: &Api,
+    state: &ServiceState,
     settings: &Settings,
     name: &str,
     scheme: &SecurityScheme,
 ) -> bool {
     let suffixes: &[&str] = match scheme {
-        SecurityScheme::MutualTls => return api.clients.has_identity(),
+        SecurityScheme::MutualTls => return state.clients.has_identity(),
         SecurityScheme::Basic => &["_USERNAME", "_PASSWORD"],
         SecurityScheme::OAuth { .. } => &["", "_CLIENT_SECRET", "_REFRESH_TOKEN"],
         SecurityScheme::ApiKey { .. } | SecurityScheme::Token { .. } => &[""],
@@ -157,8 +155,9 @@ fn is_set(
     suffixes.iter().any(|suffix| settings.environment.has_secret(&format!("{variable}{suffix}")))
 }
 
-fn has_fixed_credential(api: &Api) -> bool {
-    api.headers
+fn has_fixed_credential(state: &ServiceState) -> bool {
+    state
+        .headers
         .iter()
         .any(|(name, template)| template.contains("${") || names_a_secret(name.as_str()))
 }

@@ -2,7 +2,6 @@
 
 mod choose;
 mod oauth;
-mod secrets;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{self, HeaderName};
@@ -11,11 +10,10 @@ use url::Url;
 pub(super) use self::choose::check;
 use self::oauth::Grant;
 pub(super) use self::oauth::Tokens;
-use self::secrets::MASK;
-pub(super) use self::secrets::Secrets;
-use super::request::Escape;
 use super::{Call, CallError, Request, Target};
-use crate::ir::{KeyPlace, SecurityScheme};
+use crate::model::ir::{KeyPlace, SecurityScheme};
+use crate::support::secrets::{MASK, Secrets};
+use crate::support::text::percent_encode;
 
 /// All that one call sends to prove who it is, with the fixed headers, which often do the same.
 #[derive(Default)]
@@ -63,9 +61,8 @@ impl Credentials {
                 KeyPlace::Query => {
                     // A page link or a redirect may have the key already.
                     remove_pairs(&mut request.url, |key, _| key == name);
-                    let value =
-                        if self.masked { value.clone() } else { Escape::RESERVED.apply(value) };
-                    request.add_query(&format!("{}={value}", Escape::RESERVED.apply(name)));
+                    let value = if self.masked { value.clone() } else { percent_encode(value) };
+                    request.add_query(&format!("{}={value}", percent_encode(name)));
                     continue;
                 }
                 KeyPlace::Cookie => (header::COOKIE, format!("{name}={value}")),
@@ -102,10 +99,10 @@ impl Credentials {
         for (name, scheme, scopes) in choice.from_environment {
             self.add_scheme(target, &target.service.variable_name(name), scheme, scopes)?;
         }
-        for (name, template) in &target.api.headers {
+        for (name, template) in &target.state.headers {
             self.add_header(target, name, template)?;
         }
-        match (&call.credential, choice.from_caller) {
+        match (&call.context.credential, choice.from_caller) {
             (Some(secret), Some(scheme)) => self.add_secret(scheme, secret),
             (Some(secret), None) if target.service.security_schemes.is_empty() => {
                 let prefix = if secret.contains(' ') { "" } else { "Bearer " };
@@ -161,7 +158,7 @@ impl Credentials {
         name: &HeaderName,
         template: &str,
     ) -> Result<(), CallError> {
-        if crate::variables::is_literal_secret(name.as_str(), template) {
+        if crate::support::secrets::is_literal_secret(name.as_str(), template) {
             self.add(KeyPlace::Header, name.as_str(), "", template);
             return Ok(());
         }

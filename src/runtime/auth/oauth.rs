@@ -3,17 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::header::ACCEPT;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::Method;
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 use url::Url;
 
-use super::Secrets;
-use crate::ir::{Map, SecurityScheme};
-use crate::runtime::request::Escape;
-use crate::runtime::transport::{self, Trust};
-use crate::runtime::{CallError, Category, Target, json};
+use crate::model::ir::{Map, SecurityScheme};
+use crate::runtime::outbound::{self, Destination};
+use crate::runtime::{CallError, Category, Request, Target};
+use crate::support::json;
+use crate::support::secrets::Secrets;
+use crate::support::text::percent_encode;
 
 /// A token is renewed this long before it expires, or halfway if it lives a short time.
 const MARGIN: Duration = Duration::from_secs(60);
@@ -112,12 +115,11 @@ impl Tokens {
             (_, Some((failed_at, error))) if *failed_at > asked_at => return Err(error.clone()),
             _ => {}
         }
-        let client =
-            target.api.clients.get(&target.settings.environment, &grant.url, Trust::Own)?;
-        let request = slot.request(&client).timeout(transport::timeout_of(target));
+        let request = slot.request(&target.operation.name)?;
+        let sending = outbound::send(target, request, Destination::TokenEndpoint)?;
         // A task of its own, since a call that is cancelled must not lose a rotated refresh token.
         let renewal = tokio::spawn(async move {
-            let outcome = slot.renew(request).await;
+            let outcome = slot.renew(sending.await).await;
             slot.last_failure = outcome.clone().err().map(|error| (Instant::now(), error));
             outcome
         });
@@ -131,9 +133,11 @@ impl Slot {
         Self { grant: grant.clone(), token, renew_at: None, refresh_token, last_failure: None }
     }
 
-    fn request(&self, client: &reqwest::Client) -> reqwest::RequestBuilder {
+    fn request(&self, tool: &str) -> Result<Request, CallError> {
         let Grant { url, client_id, client_secret, in_form, scopes, .. } = &self.grant;
-        let mut request = client.post(url.clone()).header(ACCEPT, "application/json");
+        let mut request = Request::new(tool, Method::POST, url.clone());
+        request.set_header(ACCEPT, "application/json")?;
+        request.set_header(CONTENT_TYPE, "application/x-www-form-urlencoded")?;
         let mut form = match &self.refresh_token {
             Some(token) => vec![("grant_type", "refresh_token"), ("refresh_token", token)],
             None => vec![("grant_type", "client_credentials")],
@@ -141,25 +145,28 @@ impl Slot {
         form.extend((!scopes.is_empty()).then_some(("scope", scopes.as_str())));
         match (client_id, client_secret) {
             (Some(id), Some(secret)) if !in_form => {
-                let [id, secret] = [id, secret].map(|part| Escape::RESERVED.apply(part));
-                request = request.basic_auth(id, Some(secret));
+                let pair = [id, secret].map(|part| percent_encode(part)).join(":");
+                let basic = format!("Basic {}", BASE64_STANDARD.encode(pair));
+                request.set_header(AUTHORIZATION, &basic)?;
             }
             (id, secret) => {
                 form.extend(id.as_deref().map(|id| ("client_id", id)));
                 form.extend(secret.as_deref().map(|secret| ("client_secret", secret)));
             }
         }
-        request.form(&form)
+        let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+        Ok(Request { body: Some(form.into()), ..request })
     }
 
-    async fn renew(&mut self, request: reqwest::RequestBuilder) -> Result<String, CallError> {
+    async fn renew(
+        &mut self,
+        response: reqwest::Result<reqwest::Response>,
+    ) -> Result<String, CallError> {
         let unreachable =
             |why: String| CallError::system(format!("cannot fetch an OAuth token: {why}"));
-        let mut response =
-            request.send().await.map_err(|error| unreachable(transport::explain(error)))?;
-        let body = transport::read(&mut response, MAX_REPLY_BYTES).await;
-        let body =
-            body.map_err(|error| unreachable(transport::explain(error)))?.unwrap_or_default();
+        let mut response = response.map_err(|error| unreachable(outbound::explain(error)))?;
+        let body = outbound::read(&mut response, MAX_REPLY_BYTES).await;
+        let body = body.map_err(|error| unreachable(outbound::explain(error)))?.unwrap_or_default();
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
         let given = |key: &str| answer[key].as_str().filter(|token| !token.is_empty());
         let Some(token) = given("access_token").filter(|_| response.status().is_success()) else {
@@ -188,7 +195,8 @@ impl Slot {
             Category::User => Category::Auth,
             other => other,
         };
-        let error = CallError::new(category, crate::text::shorten(&secrets.mask(message), 1000));
+        let error =
+            CallError::new(category, crate::support::text::shorten(&secrets.mask(message), 1000));
         let help = format!("Check the server's {}_* variables.", self.grant.variable);
         CallError { status: Some(status.as_u16()), ..error.with_help(help) }
     }

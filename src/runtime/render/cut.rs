@@ -1,7 +1,7 @@
 //! Cuts a body to a number of characters. JSON stays JSON, and loses whole items where it can.
 
-use crate::runtime::json;
-use crate::runtime::reply::Readable;
+use crate::runtime::reply::Decoded;
+use crate::support::json;
 
 /// Nothing deeper is cut: it is dropped whole.
 const MAX_DEPTH: usize = 16;
@@ -16,22 +16,22 @@ pub(super) struct Cut {
     pub(super) rest: String,
 }
 
-pub(super) fn to_budget(body: Readable, budget: usize) -> (Readable, Option<Cut>) {
+pub(super) fn to_budget(body: Decoded, budget: usize) -> (Decoded, Option<Cut>) {
     match &body {
-        Readable::Json(text) | Readable::Text(text)
+        Decoded::Json(text) | Decoded::Text(text)
             if text.len() <= budget || size(text) <= budget =>
         {
             (body, None)
         }
-        Readable::Json(json) => {
+        Decoded::Json(json) => {
             let (kept, cut) = fit(json, budget, "", MAX_DEPTH);
-            (Readable::Json(kept), Some(cut))
+            (Decoded::Json(kept), Some(cut))
         }
-        Readable::Text(text) => {
+        Decoded::Text(text) => {
             let head = head(text, budget);
             let lines =
                 head.rfind('\n').filter(|at| *at > head.len() / 2).map_or(head, |at| &head[..=at]);
-            (Readable::Text(lines.to_owned()), Some(of_text(lines, text, "")))
+            (Decoded::Text(lines.to_owned()), Some(of_text(lines, text, "")))
         }
     }
 }
@@ -80,7 +80,7 @@ fn fit_array(items: &[&str], room: usize, path: &str, depth: usize) -> (String, 
 
 /// Keeps the small members, which hold counts and cursors, and cuts the next into what room is left.
 fn fit_object(
-    members: &crate::ir::Map<&str>,
+    members: &crate::model::ir::Map<&str>,
     room: usize,
     path: &str,
     depth: usize,
@@ -112,7 +112,7 @@ fn fit_object(
         "without {} members{} ({})",
         dropped.len(),
         of(path),
-        crate::text::shorten(&names.join(", "), 200)
+        crate::support::text::shorten(&names.join(", "), 200)
     );
     let cut = match inner {
         Some((_, (_, cut))) if dropped.is_empty() => cut,

@@ -4,8 +4,10 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::cut;
-use crate::runtime::reply::Readable;
-use crate::runtime::{CallError, Category, Reply, json, transport};
+use crate::runtime::outbound::throttle;
+use crate::runtime::reply::Decoded;
+use crate::runtime::{CallError, Category, Reply};
+use crate::support::json;
 
 const MAX_BODY_CHARACTERS: usize = 4000;
 const MAX_MESSAGE_BYTES: usize = 500;
@@ -21,25 +23,32 @@ const MESSAGES: [&str; 8] = [
     "/title",
 ];
 
-pub(in crate::runtime) fn failure(reply: &Reply) -> CallError {
-    let category = match transport::is_rate_limit(reply.status, &reply.headers) {
+impl Reply {
+    /// The reply, or for a status of 400 or more the error that it stands for.
+    pub fn error_for_status(self) -> Result<Self, CallError> {
+        if self.is_failure() { Err(failure(&self.masked())) } else { Ok(self) }
+    }
+}
+
+fn failure(reply: &Reply) -> CallError {
+    let category = match throttle::is_rate_limit(reply.status, &reply.headers) {
         true => Category::RateLimit,
         false => Category::of_status(reply.status.as_u16()),
     };
-    let (said, body) =
-        match reply.readable().map(|body| cut::to_budget(body, MAX_BODY_CHARACTERS).0) {
-            Some(Readable::Json(json)) => split(json),
-            Some(Readable::Text(text)) if text.len() > MAX_MESSAGE_BYTES => {
-                (None, Some(json::to_text(&text)))
-            }
-            Some(Readable::Text(text)) => {
-                (Some(text.trim().to_owned()).filter(|text| !text.is_empty()), None)
-            }
-            None => (None, None),
-        };
+    let (said, body) = match reply.decoded().map(|body| cut::to_budget(body, MAX_BODY_CHARACTERS).0)
+    {
+        Some(Decoded::Json(json)) => split(json),
+        Some(Decoded::Text(text)) if text.len() > MAX_MESSAGE_BYTES => {
+            (None, Some(json::to_text(&text)))
+        }
+        Some(Decoded::Text(text)) => {
+            (Some(text.trim().to_owned()).filter(|text| !text.is_empty()), None)
+        }
+        None => (None, None),
+    };
     let status =
         format!("{} {}", reply.status.as_u16(), reply.status.canonical_reason().unwrap_or("Error"));
-    let wait = transport::wait_asked_by(reply.status, &reply.headers);
+    let wait = throttle::wait_asked_by(reply.status, &reply.headers);
     CallError {
         category,
         status: Some(reply.status.as_u16()),
@@ -56,7 +65,7 @@ pub(in crate::runtime) fn failure(reply: &Reply) -> CallError {
 /// RFC 6750 puts the reason, and the scope that is lacking, in a header. The body may be empty.
 fn challenge(reply: &Reply) -> Option<String> {
     let challenge = reply.header("www-authenticate").filter(|said| said.contains("error="))?;
-    Some(crate::text::shorten(&reply.secrets.mask(challenge.into()), MAX_MESSAGE_BYTES).into())
+    Some(crate::support::text::shorten(challenge, MAX_MESSAGE_BYTES).into())
 }
 
 /// The API's sentence, and the body unless the sentence is all of it.
@@ -68,7 +77,7 @@ fn split(json: String) -> (Option<String>, Option<String>) {
             .as_object()
             .is_some_and(|members| members.len() == 1 && members.values().all(Value::is_string));
     (
-        said.map(|said| crate::text::shorten(said, MAX_MESSAGE_BYTES).into_owned()),
+        said.map(|said| crate::support::text::shorten(said, MAX_MESSAGE_BYTES).into_owned()),
         (!is_all).then_some(json),
     )
 }

@@ -2,59 +2,75 @@
 
 mod cut;
 mod failure;
-mod select;
+mod view;
 
 use serde_json::{Value, json};
 
-pub(super) use self::failure::failure;
-pub(super) use self::select::Selection;
-use super::pages::Pages;
-use super::reply::Readable;
+pub(crate) use self::view::View;
+use super::arguments::Controls;
+use super::reply::Decoded;
+use super::select::Selection;
 use super::{Arguments, Content, Reply, Target, ToolResult};
-use crate::ir::Operation;
+use crate::model::ir::Operation;
+use crate::support::json;
 
 /// Bytes cannot be cut. More than this, as base64, is more than MCP clients take.
 const MAX_BYTES: usize = 4 << 20;
 const MAX_HEADER_BYTES: usize = 2000;
 
-pub(super) fn result(target: Target<'_>, pages: Pages, select: Option<&Selection>) -> ToolResult {
-    let Pages { last: reply, body, more } = pages;
+pub(super) fn result(target: Target<'_>, mut reply: Reply, controls: &Controls) -> ToolResult {
+    let (select, has_schema) = (controls.select.as_deref(), target.service.output_schema);
+    let blocks = reply.blocks.take();
+    let fits = |blocks: &[Content]| {
+        let lengths = blocks.iter().filter_map(Content::as_text).map(str::len);
+        lengths.sum::<usize>() <= target.settings.result_budget
+    };
+    let attachments = match blocks {
+        Some(blocks) if select.is_none() && !has_schema && fits(&blocks) => {
+            return ToolResult::new(blocks);
+        }
+        blocks => blocks.into_iter().flatten().filter(|block| block.as_text().is_none()),
+    };
+
     let mut notes = Arguments::new();
     let headers = headers_of(target.operation, &reply);
     if !headers.is_empty() {
         notes.insert("headers".into(), headers.into());
     }
-    notes.extend(more.map(|more| ("more".to_owned(), more.into())));
+    notes.append(&mut reply.notes);
 
-    let is_empty = |body: &Readable| matches!(body, Readable::Text(text) if text.trim().is_empty());
+    let body = reply.decoded();
+    let has_view = target.settings.views && reply.route.is_some();
+    let view = has_view.then(|| Box::new(View::of(target, &reply, body.as_ref(), controls)));
+    let is_empty = |body: &Decoded| matches!(body, Decoded::Text(text) if text.trim().is_empty());
     let body = match body {
         _ if body.as_ref().map_or(reply.body.is_empty(), is_empty) => {
-            Some(Readable::Json(json!({ "status": reply.status.as_u16() }).to_string()))
+            Some(Decoded::Json(json!({ "status": reply.status.as_u16() }).to_string()))
         }
         Some(body) => Some(trim(target, body, select, &mut notes)),
         None => None,
     };
-    let structured_content =
-        target.service.output_schema.then(|| structured(body.as_ref(), &notes));
+    let structured_content = has_schema.then(|| structured(body.as_ref(), &notes));
     let mut content = vec![match body {
-        Some(Readable::Json(text) | Readable::Text(text)) => Content::Text(text),
+        Some(Decoded::Json(text) | Decoded::Text(text)) => Content::Text(text),
         None => bytes_of(reply),
     }];
+    content.extend(attachments);
     content.extend((!notes.is_empty()).then(|| Content::Text(Value::from(notes).to_string())));
-    ToolResult { structured_content, ..ToolResult::new(content) }
+    ToolResult { structured_content, view, ..ToolResult::new(content) }
 }
 
 /// Applies `_select` and the budget. The call has had its effect, so neither may fail it.
-pub(super) fn trim(
+fn trim(
     target: Target<'_>,
-    body: Readable,
+    body: Decoded,
     select: Option<&Selection>,
     notes: &mut Arguments,
-) -> Readable {
+) -> Decoded {
     let (body, applied) = match select.map(|selection| selection.apply(&body)) {
         None => (body, None),
         Some(Ok(selected)) => {
-            if matches!(&selected, Readable::Json(json) if json == "null") {
+            if matches!(&selected, Decoded::Json(json) if json == "null") {
                 notes
                     .insert("select".into(), format!("Nothing matched. {}", outline(&body)).into());
             }
@@ -78,13 +94,13 @@ pub(super) fn trim(
 }
 
 /// What a caller needs to know to mend a `_select`.
-fn outline(body: &Readable) -> String {
-    let Readable::Json(json) = body else { return "The reply is text.".into() };
+fn outline(body: &Decoded) -> String {
+    let Decoded::Json(json) = body else { return "The reply is text.".into() };
     let keys = |object: &str| {
-        let names: Vec<String> = super::json::members(object)?.into_keys().collect();
-        Some(crate::text::shorten(&names.join(", "), 500).into_owned())
+        let names: Vec<String> = json::members(object)?.into_keys().collect();
+        Some(crate::support::text::shorten(&names.join(", "), 500).into_owned())
     };
-    let first_item = || keys(super::json::items(json)?.first()?);
+    let first_item = || keys(json::items(json)?.first()?);
     (keys(json).map(|keys| format!("The reply is an object with: {keys}")))
         .or_else(|| {
             first_item().map(|keys| format!("The reply is an array of objects with: {keys}"))
@@ -93,10 +109,10 @@ fn outline(body: &Readable) -> String {
 }
 
 /// Some clients show a model only this, so the notes are in it too.
-pub(super) fn structured(body: Option<&Readable>, notes: &Arguments) -> Value {
+fn structured(body: Option<&Decoded>, notes: &Arguments) -> Value {
     let result = body.map(|body| match body {
-        Readable::Json(json) => serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into()),
-        Readable::Text(text) => Value::from(text.as_str()),
+        Decoded::Json(json) => serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into()),
+        Decoded::Text(text) => Value::from(text.as_str()),
     });
     result.map(|result| ("result".to_owned(), result)).into_iter().chain(notes.clone()).collect()
 }
@@ -117,8 +133,10 @@ fn headers_of(operation: &Operation, reply: &Reply) -> Arguments {
                 && !headers.keys().any(|known| known.eq_ignore_ascii_case(name))
         };
         if let Some(value) = reply.header(name).filter(|_| is_wanted()) {
-            let value = reply.secrets.mask(value.to_owned());
-            headers.insert(name.to_owned(), crate::text::shorten(&value, MAX_HEADER_BYTES).into());
+            headers.insert(
+                name.to_owned(),
+                crate::support::text::shorten(value, MAX_HEADER_BYTES).into(),
+            );
         }
     }
     headers
@@ -134,8 +152,8 @@ fn bytes_of(reply: Reply) -> Content {
             json!({ "status": status, "type": media_type, "bytes": bytes, "cut": cut }).to_string(),
         );
     }
-    let uri = reply.asked[..url::Position::AfterPath].to_owned();
-    let bytes = reply.into_masked_body();
+    let uri = reply.route.map(|route| route.asked[..url::Position::AfterPath].to_owned());
+    let (uri, bytes) = (uri.unwrap_or_default(), reply.body);
     match media_type.split('/').next() {
         Some("image") => Content::Image { bytes, media_type },
         Some("audio") => Content::Audio { bytes, media_type },

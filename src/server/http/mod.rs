@@ -20,7 +20,7 @@ pub(super) use self::guard::CallerCredential;
 use self::guard::{Guard, TOKEN_VARIABLE};
 use self::listener::ClosingListener;
 use super::{Handler, Server};
-use crate::Error;
+use crate::model::Error;
 
 /// As on stdio: room for a file of 12 MiB as base64.
 const MAX_REQUEST_BYTES: usize = 16 << 20;

@@ -1,6 +1,6 @@
 //! What particular MCP clients accept.
 
-use crate::Compiled;
+use crate::model::Compiled;
 
 /// An MCP client whose limits the list of tools is fitted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -8,11 +8,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::tools::of_custom;
-use crate::discovery::describe::describe;
-use crate::ir::{Operation, Service};
+use crate::model::ir::{Operation, Service};
+use crate::present::modes::describe::describe;
+use crate::present::search::{Hit, Index};
 use crate::runtime::{Arguments, Call, CallError, Runtime, ToolResult};
-use crate::search::{Hit, Index};
-use crate::text;
+use crate::support::text;
 
 /// How many names are offered for a wrong one.
 const SUGGESTIONS: usize = 5;

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::Catalog;
 use super::finder::{Finder, Outcome, take, unknown};
-use crate::discovery::grouped::groups;
-use crate::discovery::search::DEFAULT_LIMIT;
-use crate::ir::Map;
+use crate::model::ir::Map;
+use crate::present::modes::grouped::groups;
+use crate::present::modes::search::DEFAULT_LIMIT;
 use crate::runtime::{Arguments, Call, CallError, ToolResult};
-use crate::text;
+use crate::support::text;
 
 pub(super) struct Grouped {
     finder: Finder,

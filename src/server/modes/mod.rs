@@ -12,7 +12,7 @@ use rmcp::model::Tool;
 pub use self::client::Client;
 use self::finder::Finder;
 use super::Options;
-use crate::ir::Budget;
+use crate::model::ir::Budget;
 use crate::runtime::{Call, Runtime, ToolResult};
 
 /// The most tools that `auto` lists one by one. Every known client takes this many.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Catalog;
 use super::finder::{Finder, Outcome, take};
-use crate::discovery::search::{
+use crate::present::modes::search::{
     CALL, CALL_READ, CALL_WRITE, DEFAULT_LIMIT, DESCRIBE, MAX_LIMIT, SEARCH, definitions,
 };
 use crate::runtime::{Arguments, Call, CallError, ToolResult};

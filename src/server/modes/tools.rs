@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use rmcp::model::{Tool, ToolAnnotations};
 
 use super::Catalog;
-use crate::ir::{Budget, Operation, Service};
+use crate::model::ir::{Budget, Operation, Service};
+use crate::present::definitions::Definition;
 use crate::runtime::{Call, CustomTool, Runtime, ToolResult};
-use crate::tool::Definition;
 
 const INSTRUCTIONS: &str = "Each tool calls one operation of an HTTP API. Any tool also takes \
     `_select`, a JMESPath expression that trims the reply, such as `items[].{id: id, name: name}`. \

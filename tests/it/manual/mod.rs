@@ -18,7 +18,7 @@ fn texts(folder: &str) -> Vec<String> {
 /// The text of each page, by its path.
 fn pages() -> BTreeMap<String, String> {
     let docs = tree(&repository("docs")).into_keys().map(|name| format!("docs/{}", name.display()));
-    let readmes = ["README.md", "src/cli/new/templates/README.md"].map(String::from);
+    let readmes = ["README.md", "src/commands/new/templates/README.md"].map(String::from);
     let paths = docs.chain(readmes).filter(|path| path.ends_with(".md"));
     paths.map(|path| (path.clone(), fs::read_to_string(repository(&path)).unwrap())).collect()
 }

@@ -1,0 +1,212 @@
+//! `mcpgen call`.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use futures::StreamExt;
+use serde_json::{Value, json};
+
+use super::print::{self, note, out};
+use super::source::Source;
+use super::{exit_code, mock, tool_name};
+use crate::compile::Detail;
+use crate::model::{Error, limits};
+use crate::runtime::{Arguments, Call, CallError, Content, Request, Runtime, ToolResult};
+use crate::server::{ApiArgs, block_on, unless_interrupted};
+
+/// Call a tool from the shell, or many from a file
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mcpgen call shop_get_order specs/ --args '{\"order_id\": \"7\", \"_select\": \"status\"}'
+  mcpgen call shop_list_products specs/ --mock
+  mcpgen call --batch calls.jsonl specs/")]
+pub(super) struct Args {
+    /// The tool's name
+    #[arg(required_unless_present = "batch")]
+    tool: Option<String>,
+    /// The arguments as a JSON object, or @FILE, or - for stdin
+    #[arg(long, value_name = "JSON")]
+    args: Option<String>,
+    /// Print the request, with secrets masked, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Call a mock of the API, which needs no account
+    #[arg(long, conflicts_with = "base_url")]
+    mock: bool,
+    /// Write the reply's body as it came, uncut
+    #[arg(long, conflicts_with_all = ["dry_run", "batch", "json"])]
+    raw: bool,
+    /// Make a call for each line of a file, or of stdin for -: the arguments of TOOL, or with no TOOL {"tool", "arguments"}
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
+    /// How many calls of a batch to make at once
+    #[arg(long, value_name = "N", default_value = "8", requires = "batch")]
+    concurrency: NonZeroUsize,
+    /// Print the whole MCP result, or the request, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    api: ApiArgs,
+}
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line {
+    #[serde(alias = "name")]
+    tool: String,
+    #[serde(default)]
+    arguments: Arguments,
+}
+
+pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
+    let is_input =
+        |first: &mut String| !limits::is_accepted_name(first) || Path::new(first).exists();
+    if let Some(input) = args.tool.take_if(|first| args.batch.is_some() && is_input(first)) {
+        args.source.inputs.insert(0, input.into());
+    }
+    if let Some(name) = &args.tool {
+        tool_name::parse(name)
+            .map_err(|why| Error::Usage(format!("`{name}` is no tool; {why}")))?;
+    }
+    let arguments = read_arguments(args.args.as_deref())?;
+    let builder = if args.mock {
+        mock::command::behind(args.source.load(Detail::Examples)?)?
+    } else {
+        Runtime::builder(args.source.load(Detail::Requests)?)
+    };
+    let runtime = args.api.apply(builder)?.build()?;
+    if let Some(name) = args.tool.as_ref().filter(|name| !runtime.has_tool(name)) {
+        return Err(Error::Usage(runtime.unknown_tool(name).message));
+    }
+    let call = Call::new(args.tool.clone().unwrap_or_default(), arguments);
+    let lines = args.batch.as_deref().map(read).transpose()?;
+    block_on(async {
+        let calls = async {
+            match &lines {
+                Some(lines) => batch(&runtime, &args, &call, lines).await,
+                None => single(&runtime, &args, call).await,
+            }
+        };
+        // A server that a call starts is in a process group of its own, which Ctrl-C misses.
+        let has_servers = runtime.compiled().services().iter().any(|it| it.upstream.is_some());
+        let is_success =
+            if has_servers { unless_interrupted(calls).await } else { Ok(calls.await) };
+        runtime.close().await;
+        is_success.map(exit_code)
+    })
+}
+
+async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
+    let result = if args.dry_run {
+        let show =
+            |request| if args.json { print::json(&describe(&request)) } else { out!("{request}") };
+        let Err(error) = runtime.preview(call).map(show) else { return true };
+        error.into()
+    } else if args.raw {
+        match runtime.send(call).await.and_then(|reply| reply.error_for_status()) {
+            Ok(reply) => {
+                print::bytes(&reply.masked().body);
+                return true;
+            }
+            Err(error) => {
+                note!("{}", ToolResult::from(error).to_text());
+                return false;
+            }
+        }
+    } else {
+        runtime.run(call).await
+    };
+    if args.json {
+        print::json(&result)
+    } else {
+        print_result(&result)
+    }
+    !result.is_error
+}
+
+/// The reply goes to stdout and the notes to stderr, so that the first can be piped.
+fn print_result(result: &ToolResult) {
+    for (at, block) in result.content.iter().enumerate() {
+        match block {
+            Content::Text(text) if at == 0 => out!("{}", text.strip_suffix('\n').unwrap_or(text)),
+            Content::Text(notes) => note!("{notes}"),
+            bytes => out!("{}", json!(bytes)),
+        }
+    }
+}
+
+/// Prints a line for each call, in the order of the file. A bad line stops no other.
+async fn batch(runtime: &Runtime, args: &Args, shared: &Call, lines: &str) -> bool {
+    let report = |(number, line): (usize, &str)| {
+        let call = parse_line(shared, line);
+        async move {
+            let tool = call.as_ref().ok().map(|call| call.tool.clone());
+            let failure = |error: CallError| json!(ToolResult::from(error));
+            let outcome = match call {
+                Ok(call) if args.dry_run => {
+                    runtime.preview(call).map_or_else(failure, |request| describe(&request))
+                }
+                Ok(call) => json!(runtime.run(call).await),
+                Err(why) => failure(CallError::user(format!("the line is not a call: {why}"))),
+            };
+            let mut report = Arguments::from_iter([
+                ("line".into(), json!(number)),
+                ("tool".into(), json!(tool)),
+            ]);
+            report.extend(outcome.as_object().cloned().unwrap_or_default());
+            Value::from(report)
+        }
+    };
+    let calls = (1..).zip(lines.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let mut reports = futures::stream::iter(calls).map(report).buffered(args.concurrency.get());
+    let (mut made, mut failed) = (0, 0);
+    while let Some(report) = reports.next().await {
+        (made, failed) = (made + 1, failed + usize::from(report["isError"] == true));
+        out!("{report}");
+    }
+    note!("{}, {failed} failed", print::count(made, "call"));
+    failed == 0
+}
+
+/// A line's arguments go on top of those of `--args`.
+fn parse_line(shared: &Call, line: &str) -> serde_json::Result<Call> {
+    let Line { tool, arguments } = match shared.tool.as_str() {
+        "" => serde_json::from_str(line)?,
+        tool => Line { tool: tool.to_owned(), arguments: serde_json::from_str(line)? },
+    };
+    Ok(Call::new(tool, shared.arguments.clone().into_iter().chain(arguments).collect()))
+}
+
+fn describe(request: &Request) -> Value {
+    let headers = (request.headers.iter())
+        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+    json!({
+        "method": request.method.as_str(),
+        "url": request.url.as_str(),
+        "headers": headers.collect::<Arguments>(),
+        "body": request.body.as_deref().map(String::from_utf8_lossy),
+    })
+}
+
+fn read_arguments(given: Option<&str>) -> Result<Arguments, Error> {
+    let text = match given {
+        None => return Ok(Arguments::new()),
+        Some("-") => read(Path::new("-"))?,
+        Some(text) => text
+            .strip_prefix('@')
+            .map_or_else(|| Ok(text.to_owned()), |file| read(file.as_ref()))?,
+    };
+    serde_json::from_str(&text).map_err(|why| {
+        Error::Usage(format!("--args must be a JSON object, such as '{{\"id\": 7}}': {why}"))
+    })
+}
+
+fn read(file: &Path) -> Result<String, Error> {
+    let text =
+        if file == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
+    text.map_err(Error::io("read", file))
+}

@@ -1,0 +1,98 @@
+//! The entry that tells a client how to start the server.
+
+use indexmap::IndexSet;
+use serde_json::{Map, Value, json};
+
+use super::Client;
+use crate::model::Compiled;
+use crate::model::ir::Service;
+
+/// What is registered.
+pub(crate) struct Server<'a> {
+    pub(crate) compiled: &'a Compiled,
+    /// The arguments that say which tools there are.
+    pub(crate) source: Vec<String>,
+    /// The flags that say how the API is called.
+    pub(crate) calling: Vec<String>,
+    /// The flags that only `serve` has.
+    pub(crate) serving: Vec<String>,
+    /// The services that get an agent file in Claude Code.
+    pub(crate) agents: Vec<&'a Service>,
+}
+
+impl Server<'_> {
+    /// The variables that a client must pass on.
+    pub(super) fn variables(&self) -> Vec<String> {
+        let services = self.compiled.services().iter();
+        let plain = services.flat_map(Service::variables).filter(|variable| !variable.secret);
+        let secrets = self.secrets().into_iter().flat_map(|name| [name.clone(), name + "_FILE"]);
+        let all: IndexSet<_> = secrets.chain(plain.map(|variable| variable.name)).collect();
+        all.into_iter().collect()
+    }
+
+    /// The variables that hold credentials.
+    pub(super) fn secrets(&self) -> IndexSet<String> {
+        let variables = self.compiled.services().iter().flat_map(|service| {
+            // What the config spells out needs no variable.
+            let is_given = move |name: &str| {
+                service.upstream.iter().any(|server| server.withheld.contains_key(name))
+            };
+            service.variables().into_iter().filter(move |variable| !is_given(&variable.name))
+        });
+        let of_flags = self
+            .calling
+            .iter()
+            .flat_map(|word| crate::support::variables::names(word))
+            .map(str::to_owned);
+        variables
+            .filter(|variable| variable.secret)
+            .map(|variable| variable.name)
+            .chain(of_flags)
+            .collect()
+    }
+}
+
+/// The old entry brought up to date. Fields and values that the user added to it stay.
+pub(super) fn updated(
+    client: Client,
+    server: &Server<'_>,
+    mut entry: Map<String, Value>,
+) -> Map<String, Value> {
+    if matches!(client, Client::Claude | Client::Vscode) {
+        entry.insert("type".into(), "stdio".into());
+    }
+    entry.insert("command".into(), json!(program()));
+    entry.insert(
+        "args".into(),
+        json!([&["serve".into()], &server.source[..], &server.calling, &server.serving].concat()),
+    );
+    let variables = server.variables();
+    if client == Client::Codex {
+        entry.insert("env_vars".into(), json!(variables));
+        return entry;
+    }
+    let mut env = entry.get("env").and_then(Value::as_object).cloned().unwrap_or_default();
+    env.retain(|name, value| variables.contains(name) || json!(client.forwarding(name)) != *value);
+    for name in &variables {
+        if let Some(value) = client.forwarding(name) {
+            env.entry(name).or_insert(value.into());
+        }
+    }
+    if env.is_empty() {
+        entry.shift_remove("env");
+    } else {
+        entry.insert("env".into(), env.into());
+    }
+    entry
+}
+
+/// Whether an entry starts this program's server.
+pub(super) fn is_ours(entry: &Value) -> bool {
+    let command = entry["command"].as_str().unwrap_or_default();
+    entry["args"][0] == "serve" && (command.contains("mcpgen") || command == program())
+}
+
+/// This program by its full path, since a client that a desktop starts has a short `PATH`.
+fn program() -> String {
+    std::env::current_exe().map_or_else(|_| "mcpgen".into(), |path| path.display().to_string())
+}

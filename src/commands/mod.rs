@@ -1,0 +1,114 @@
+//! The command line. Each command is a file that parses, calls the library and prints.
+
+mod call;
+mod diagnostics;
+mod diff;
+mod forwarded;
+mod gateway;
+mod generate;
+mod graph;
+mod ids;
+mod install;
+mod list;
+mod map;
+mod mock;
+mod new;
+mod print;
+mod scan;
+mod search;
+mod serve;
+mod show;
+mod source;
+mod tool_name;
+mod validate;
+mod verify;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::model::Error;
+
+/// Turns OpenAPI specs into MCP tools, and serves them.
+#[derive(Parser)]
+#[command(
+    name = "mcpgen",
+    version,
+    after_help = "Examples:
+  mcpgen list api.yaml                    # the tools that a spec gives
+  mcpgen serve api.yaml --mock            # serve them, with a played API
+  mcpgen install claude --from api.yaml   # give them to an agent
+  mcpgen generate specs/                  # write them to generated/"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(generate::Args),
+    Scan(scan::Args),
+    Validate(validate::command::Args),
+    List(list::Args),
+    Show(show::Args),
+    New(new::Args),
+    Call(call::Args),
+    Serve(serve::Args),
+    Search(search::Args),
+    Graph(graph::Args),
+    Install(install::command::Args),
+    Map(map::Args),
+    Diff(diff::command::Args),
+    Mock(mock::command::Args),
+    Verify(verify::command::Args),
+    /// Print the script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  mcpgen completions bash > ~/.local/share/bash-completion/completions/mcpgen"
+    )]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The commands and their flags.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Generate(args) => generate::run(args),
+        Command::Scan(args) => scan::run(args),
+        Command::Validate(args) => validate::command::run(args),
+        Command::List(args) => list::run(args),
+        Command::Show(args) => show::run(args),
+        Command::New(args) => new::run(args),
+        Command::Call(args) => call::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Search(args) => search::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Install(args) => install::command::run(args),
+        Command::Map(args) => map::run(args),
+        Command::Diff(args) => diff::command::run(args),
+        Command::Mock(args) => mock::command::run(args),
+        Command::Verify(args) => verify::command::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "mcpgen", &mut script);
+            print::out!("{}", String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        diagnostics::print_error(&error);
+        ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+    })
+}
+
+fn exit_code(is_success: bool) -> ExitCode {
+    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

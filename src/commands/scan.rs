@@ -1,0 +1,41 @@
+//! `mcpgen scan`.
+
+use std::process::ExitCode;
+
+use super::source::Source;
+use super::{diagnostics, exit_code, print};
+use crate::compile::Detail;
+use crate::model::Error;
+use crate::model::compiled::SpecFound;
+
+/// List the specs that the inputs hold
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  mcpgen scan specs/")]
+pub(super) struct Args {
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+    let compiled = args.source.compile(Detail::Requests)?;
+    let errors: Vec<_> =
+        compiled.diagnostics().iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect();
+    diagnostics::print_all(&errors, true);
+    if args.json {
+        print::json(&compiled.specs);
+    } else {
+        let row = |spec: &SpecFound| {
+            let operations =
+                if spec.failed { "failed".into() } else { spec.operations.to_string() };
+            [spec.path.clone(), spec.version.clone(), spec.service.clone(), operations]
+        };
+        let header = ["FILE", "VERSION", "SERVICE", "OPERATIONS"].map(String::from);
+        print::table(
+            &[header].into_iter().chain(compiled.specs.iter().map(row)).collect::<Vec<_>>(),
+        );
+    }
+    Ok(exit_code(errors.is_empty()))
+}

@@ -1,0 +1,150 @@
+//! The flags that say which tools a command works on.
+
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::diagnostics;
+use crate::commands::gateway;
+use crate::compile::{Compiler, Detail};
+use crate::model::config::Selector;
+use crate::model::{Compiled, Config, Error};
+use crate::support::cache::Cache;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(super) struct Source {
+    /// Spec files, folders, globs, URLs or generated folders [default: from the config, else specs/]
+    #[arg(value_name = "INPUT")]
+    pub(super) inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(super) shaping: Shaping,
+}
+
+/// The config, and the flags that add to it.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Choosing and shaping tools")]
+pub(super) struct Shaping {
+    /// The config file [default: mcpgen.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    pub(super) config: Option<PathBuf>,
+    /// Keep only what matches: tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME, deprecated, internal
+    #[arg(long, value_name = "FILTER")]
+    pub(super) include: Vec<Selector>,
+    /// Drop what matches; wins over --include
+    #[arg(long, value_name = "FILTER")]
+    pub(super) exclude: Vec<Selector>,
+    /// Keep only the tools that change nothing
+    #[arg(long)]
+    pub(super) read_only: bool,
+    /// Keep only the tools of this profile of the config
+    #[arg(long, value_name = "NAME")]
+    pub(super) profile: Option<String>,
+    /// Let a $ref lead here too, beside the input's own folder or origin
+    #[arg(long, value_name = "PATH_OR_URL")]
+    pub(super) allow_ref: Vec<PathBuf>,
+    /// Give each tool an outputSchema
+    #[arg(long)]
+    pub(super) output_schema: bool,
+    /// The longest name of a tool [default: 64]
+    #[arg(long, value_name = "CHARACTERS")]
+    pub(super) max_name_length: Option<usize>,
+    /// The size to which a tool's schema is cut [default: 16384]
+    #[arg(long, value_name = "BYTES")]
+    pub(super) max_schema_bytes: Option<usize>,
+    /// The depth to which a tool's schema is cut [default: 20]
+    #[arg(long, value_name = "LEVELS")]
+    pub(super) max_schema_depth: Option<usize>,
+}
+
+impl Source {
+    /// The config file with the flags applied.
+    pub(super) fn config(&self) -> Result<Config, Error> {
+        let flags = &self.shaping;
+        let mut config = Config::find(flags.config.as_deref())?;
+        if !flags.include.is_empty() {
+            config.include.clone_from(&flags.include);
+        }
+        config.exclude.extend_from_slice(&flags.exclude);
+        config.allow_refs.extend_from_slice(&flags.allow_ref);
+        config.read_only |= flags.read_only;
+        config.profile = flags.profile.clone().or(config.profile.take());
+        config.output_schema |= flags.output_schema;
+        config.max_name_length = flags.max_name_length.or(config.max_name_length);
+        config.max_schema_bytes = flags.max_schema_bytes.or(config.max_schema_bytes);
+        config.max_schema_depth = flags.max_schema_depth.or(config.max_schema_depth);
+        config.check().map(|()| config)
+    }
+
+    /// Compiles, with a progress bar on a terminal, and prints nothing else.
+    pub(super) fn compile(&self, detail: Detail) -> Result<Compiled, Error> {
+        self.compiler(self.config()?, detail).cache(self.cache()).compile()
+    }
+
+    /// As [`compile`](Self::compile), with the MCP servers and skills that the config names.
+    pub(super) fn compile_with_servers(&self, detail: Detail) -> Result<Compiled, Error> {
+        self.compiler_with_servers(detail)?.cache(self.cache()).compile()
+    }
+
+    fn cache(&self) -> Option<Cache> {
+        Cache::of_user(self.inputs.first().map_or(Path::new("."), PathBuf::as_path))
+    }
+
+    fn compiler_with_servers(&self, detail: Detail) -> Result<Compiler, Error> {
+        let config = self.config()?;
+        let others = if self.inputs.is_empty() { gateway::of_config(&config)? } else { Vec::new() };
+        Ok(self.compiler(config, detail).beside(others))
+    }
+
+    pub(super) fn compiler(&self, config: Config, detail: Detail) -> Compiler {
+        let wants_replies = config.output_schema
+            || config.services.values().any(|service| service.output_schema == Some(true));
+        let detail = if wants_replies { detail.max(Detail::Responses) } else { detail };
+        let style = ProgressStyle::with_template("Compiling {bar:30} {pos}/{len} files")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::no_length().with_style(style);
+        let advance = move |files: usize| {
+            bar.set_length(files as u64);
+            bar.inc(1);
+            if bar.position() == files as u64 {
+                bar.finish_and_clear();
+            }
+        };
+        let compiler = Compiler::new().config(config).detail(detail).on_progress(advance);
+        self.inputs.iter().fold(compiler, Compiler::input)
+    }
+
+    /// Compiles for a command that uses the tools: a spec that fails stops it.
+    ///
+    /// Warnings about the specs are left to `generate` and `validate`. Those about the user's own
+    /// filters and settings are shown, since they mean that the tools are not the ones asked for.
+    pub(super) fn load(&self, detail: Detail) -> Result<Compiled, Error> {
+        Self::usable(self.compile_with_servers(detail)?)
+    }
+
+    /// As [`load`](Self::load), for a command that has no use for the config's servers and skills.
+    pub(super) fn load_specs(&self, detail: Detail) -> Result<Compiled, Error> {
+        Self::usable(self.compile(detail)?)
+    }
+
+    /// As [`load`](Self::load), and keeps no spec in the cache.
+    pub(super) fn load_once(&self, detail: Detail) -> Result<Compiled, Error> {
+        Self::usable(self.compiler_with_servers(detail)?.compile()?)
+    }
+
+    fn usable(compiled: Compiled) -> Result<Compiled, Error> {
+        let compiled = compiled.ok()?;
+        let own: Vec<_> = compiled
+            .diagnostics
+            .iter()
+            .filter(|warning| {
+                matches!(
+                    &*warning.code,
+                    "no-match" | "outside-input" | "server-failed" | "bad-front-matter"
+                )
+            })
+            .cloned()
+            .collect();
+        diagnostics::print_all(&own, true);
+        Ok(compiled)
+    }
+}

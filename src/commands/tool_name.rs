@@ -1,0 +1,24 @@
+//! The TOOL that several commands take.
+
+use crate::model::ir::{Operation, Service};
+use crate::model::{Compiled, Error, limits};
+use crate::support::text;
+
+/// Refuses an INPUT in the place of a TOOL, before it is missed as an input.
+pub(super) fn parse(text: &str) -> Result<String, &'static str> {
+    let advice = "give a tool's name, before any input; `mcpgen list INPUT` names them";
+    limits::is_accepted_name(text).then(|| text.to_owned()).ok_or(advice)
+}
+
+pub(super) fn find<'a>(
+    compiled: &'a Compiled,
+    name: &str,
+) -> Result<(&'a Service, &'a Operation), Error> {
+    compiled.tool(name).ok_or_else(|| {
+        let near = text::nearest(name, compiled.tools().map(|(_, tool)| tool.name.as_str()));
+        let hint = near.map_or("`mcpgen list` names them all".into(), |near| {
+            format!("did you mean `{near}`?")
+        });
+        Error::Usage(format!("there is no tool `{name}`; {hint}"))
+    })
+}

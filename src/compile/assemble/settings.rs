@@ -1,0 +1,227 @@
+//! Applies what the config says about a service and its tools.
+
+use foldhash::HashSet;
+
+use super::pins;
+use crate::model::config::{Config, Filter, ServiceConfig, ToolConfig};
+use crate::model::ir::{Budget, Operation, Place, Service};
+use crate::model::schema::{Direction, validate};
+use crate::model::{Diagnostic, limits};
+use crate::support::secrets::is_literal_secret;
+use crate::support::text;
+
+/// One service's part of the config, and where its warnings go.
+struct Settings<'a> {
+    config: &'a Config,
+    key: &'a str,
+    own: &'a ServiceConfig,
+    warnings: &'a mut Vec<Diagnostic>,
+}
+
+/// Sets how calls are made and how large schemas may be. A stored service takes these too.
+pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
+    let Budget { bytes, depth } = service.budget;
+    service.budget = Budget {
+        bytes: config.max_schema_bytes.unwrap_or(bytes),
+        depth: config.max_schema_depth.unwrap_or(depth),
+    };
+    service.output_schema |= config.output_schema;
+    service.synonyms.extend(config.synonyms.clone());
+    service.rust = config.rust.or(service.rust);
+    if service.env_prefix.is_empty() {
+        service.env_prefix = variable_prefix(&service.name);
+    }
+    let Some((_, own)) = config.service(&service.name) else { return };
+    service.output_schema = own.output_schema.unwrap_or(service.output_schema);
+    service.rust = own.rust.or(service.rust);
+    service.base_url = own.base_url.clone().or(service.base_url.take());
+    service.env_prefix =
+        own.env_prefix.as_deref().map_or(std::mem::take(&mut service.env_prefix), variable_prefix);
+    service.headers.extend(own.headers.clone());
+    for operation in &mut service.operations {
+        operation.timeout = operation.timeout.or(own.timeout);
+    }
+}
+
+/// A shell cannot set a variable that starts with a digit.
+fn variable_prefix(name: &str) -> String {
+    let prefix = text::snake_case(name).to_ascii_uppercase();
+    if prefix.starts_with(|c: char| c.is_ascii_digit()) { format!("API_{prefix}") } else { prefix }
+}
+
+pub(super) fn apply_to_tools(
+    service: &mut Service,
+    config: &Config,
+    warnings: &mut Vec<Diagnostic>,
+) {
+    let Some((key, own)) = config.service(&service.name) else { return };
+    let mut settings = Settings { config, key, own, warnings };
+    for (target, tool) in &own.tools {
+        settings.override_tools(service, target, tool);
+    }
+    for (name, value) in &own.pin {
+        let pinned = service
+            .operations
+            .iter_mut()
+            .map(|operation| pins::pin(operation, &service.schemas, name, value));
+        let is_pinned_per_tool = own.tools.values().any(|tool| tool.pin.contains_key(name));
+        if pinned.filter(|found| *found).count() == 0 && !is_pinned_per_tool {
+            settings.no_match(
+                &["pin", name],
+                name,
+                "argument",
+                service.operations.iter().flat_map(argument_keys),
+            );
+        }
+    }
+    for name in &own.multi_segment {
+        let arguments = service.operations.iter_mut().flat_map(|operation| {
+            operation
+                .arguments
+                .iter_mut()
+                .chain(operation.pinned.iter_mut().map(|pinned| &mut pinned.argument))
+        });
+        let named =
+            arguments.filter(|argument| argument.place == Place::Path && argument.name == *name);
+        if named.map(|argument| argument.encoding.multi_segment = true).count() == 0 {
+            settings.no_match(
+                &["multi_segment"],
+                name,
+                "path parameter",
+                service.operations.iter().flat_map(argument_keys),
+            );
+        }
+    }
+    settings.check_pins(service);
+    for (name, _) in own.headers.iter().filter(|(name, value)| is_literal_secret(name, value)) {
+        let message =
+            format!("the header `{name}` seems to hold a secret, so it is left out of the output");
+        settings.warn(
+            &["headers", name],
+            "literal-secret",
+            message,
+            "write `${VARIABLE}` in its place".into(),
+        );
+    }
+}
+
+/// Drops the tools that the service's own filter does not keep.
+pub(super) fn filter_tools(service: &mut Service, config: &Config, warnings: &mut Vec<Diagnostic>) {
+    let Some((key, own)) = config.service(&service.name) else { return };
+    let filter =
+        Filter { include: own.include.clone(), exclude: own.exclude.clone(), read_only: false };
+    warnings.extend(idle_warnings(&filter, service.operations.iter(), config, &["services", key]));
+    service.operations.retain(|operation| filter.keeps(operation));
+}
+
+pub(super) fn idle_warnings<'a>(
+    filter: &Filter,
+    operations: impl Iterator<Item = &'a Operation> + Clone,
+    config: &Config,
+    keys: &[&str],
+) -> Vec<Diagnostic> {
+    let help = "`mcpgen list --json` shows the tags, paths and ids that there are";
+    let warning = |(key, selector)| {
+        config.warning(
+            &[keys, &[key]].concat(),
+            "no-match",
+            format!("the filter `{selector}` matches no operation"),
+            help,
+        )
+    };
+    filter.idle(operations).into_iter().map(warning).collect()
+}
+
+fn argument_keys(operation: &Operation) -> impl Iterator<Item = &str> {
+    operation.arguments.iter().map(|argument| argument.key.as_str())
+}
+
+impl Settings<'_> {
+    fn override_tools(&mut self, service: &mut Service, target: &str, tool: &ToolConfig) {
+        let route = target
+            .split_once(' ')
+            .map(|(method, path)| format!("{} {}", method.to_ascii_uppercase(), path.trim()));
+        let is_target = |operation: &Operation| {
+            operation.operation_id.as_deref() == Some(target) || route == Some(operation.route())
+        };
+        if !service.operations.iter().any(is_target) {
+            let ids =
+                service.operations.iter().filter_map(|operation| operation.operation_id.as_deref());
+            return self.no_match(&["tools", target], target, "operationId or route", ids);
+        }
+        for operation in service.operations.iter_mut().filter(|operation| is_target(operation)) {
+            operation.name = tool.name.clone().unwrap_or(std::mem::take(&mut operation.name));
+            operation.aliases.extend_from_slice(&tool.aliases);
+            operation.timeout = tool.timeout.or(operation.timeout);
+            if let Some(words) =
+                tool.description.as_deref().map(str::trim).filter(|words| !words.is_empty())
+            {
+                operation.description = text::shorten(words, limits::MAX_DESCRIPTION).into_owned();
+            }
+            if let Some(read_only) = tool.read_only {
+                let hints = &mut operation.hints;
+                hints.idempotent = read_only || hints.idempotent && !hints.read_only;
+                (hints.read_only, hints.destructive) = (read_only, hints.destructive && !read_only);
+            }
+            for (name, value) in &tool.pin {
+                if !pins::pin(operation, &service.schemas, name, value) {
+                    self.no_match(
+                        &["tools", target, "pin", name],
+                        name,
+                        "argument",
+                        argument_keys(operation),
+                    );
+                }
+            }
+        }
+    }
+
+    fn check_pins(&mut self, service: &Service) {
+        let mut reported = HashSet::default();
+        for operation in &service.operations {
+            for pinned in &operation.pinned {
+                let key = &pinned.argument.key;
+                let faults = validate(
+                    &service.schemas,
+                    &pinned.argument.schema,
+                    &pinned.value,
+                    Direction::Request,
+                );
+                if !faults.is_empty() && reported.insert(key) {
+                    let message = format!(
+                        "the value pinned for `{key}` breaks its schema in {}; it is sent as it is",
+                        operation.route()
+                    );
+                    let in_service = self.own.pin.contains_key(key);
+                    self.warn(
+                        if in_service { &["pin"] } else { &["tools"] },
+                        "bad-pin",
+                        message,
+                        "pin a value that the argument takes".into(),
+                    );
+                }
+            }
+        }
+    }
+
+    fn no_match<'k>(
+        &mut self,
+        keys: &[&str],
+        wrong: &str,
+        what: &str,
+        known: impl Iterator<Item = &'k str>,
+    ) {
+        let help = text::nearest(wrong, known)
+            .map_or("mend it or remove it".into(), |near| format!("did you mean `{near}`?"));
+        self.warn(keys, "no-match", format!("`{wrong}` matches no {what}"), help);
+    }
+
+    fn warn(&mut self, keys: &[&str], code: &'static str, message: String, help: String) {
+        self.warnings.push(self.config.warning(
+            &[&["services", self.key], keys].concat(),
+            code,
+            message,
+            help,
+        ));
+    }
+}

@@ -1,0 +1,77 @@
+//! Finds files, parses them, applies overlays and enforces the limits.
+
+mod builder;
+mod discover;
+mod document;
+mod fetch;
+mod json;
+mod lines;
+mod node;
+pub(crate) mod overlay;
+mod read;
+mod scope;
+mod yaml;
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+pub(crate) use discover::{Found, Source};
+pub(crate) use document::Document;
+pub(crate) use node::Node;
+#[cfg(feature = "cli")]
+pub(crate) use read::parse;
+pub(crate) use read::{MAX_BYTES, load};
+pub(crate) use scope::{Scope, real_url, web_url};
+
+use crate::model::{Diagnostic, Severity};
+
+pub(crate) fn text_of(source: &Source) -> Result<String, Diagnostic> {
+    source.text.clone().map_or_else(|| read::read_text(&source.origin), Ok)
+}
+
+/// Parses a source, or gives `None` for a file that was found in a folder and is no spec.
+pub(crate) fn spec(
+    source: &Source,
+    text: String,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Document>, Diagnostic> {
+    let mut own_warnings = Vec::new();
+    match read::parse(source.origin.clone(), text, &mut own_warnings) {
+        Ok(document)
+            if ["openapi", "swagger"].iter().any(|key| document.root().text_at(key).is_some()) =>
+        {
+            warnings.append(&mut own_warnings);
+            Ok(Some(document))
+        }
+        Ok(_) if source.is_named => Err(source.origin.error(
+            "not-a-spec",
+            "the file has no top-level `openapi` or `swagger` key",
+            "give an OpenAPI or Swagger document; convert other formats first",
+        )),
+        Ok(_) => Ok(None),
+        Err((fault, text)) if source.is_named || names_a_version(&text) => Err(fault),
+        Err((fault, text)) => {
+            // A spec that was cut short may have lost its version, and should not vanish unnoticed.
+            warnings.extend(
+                text.contains("operationId")
+                    .then_some(Diagnostic { severity: Severity::Warning, ..fault }),
+            );
+            Ok(None)
+        }
+    }
+}
+
+/// The text at a URL.
+#[cfg(feature = "cli")]
+pub(crate) fn download(url: url::Url) -> Result<String, Diagnostic> {
+    read::read_text(&Scope::of_origin(&url, &[]).origin(url))
+}
+
+/// Whether a text that does not parse was meant as a spec.
+fn names_a_version(text: &str) -> bool {
+    static VERSION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(openapi|swagger)\W?\s*:\s*\W?[234]\.\d"#).expect("the pattern is valid")
+    });
+    VERSION.is_match(text)
+}

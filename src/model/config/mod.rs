@@ -1,0 +1,256 @@
+//! `mcpgen.toml`, and the flags that stand for its keys.
+
+mod check;
+mod filter;
+mod places;
+#[cfg(test)]
+mod schema;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use filter::{Filter, Selector};
+
+use crate::model::Error;
+use crate::model::ir::{Map, RustCode};
+use crate::support::text;
+
+/// The settings of a run: `mcpgen.toml`, parsed. Its paths are relative to the file.
+///
+/// ```
+/// use mcpgen::{Compiler, Config};
+///
+/// let config = Config::parse("[services.shop]\ntool_prefix = 'store'")?;
+/// let compiled = Compiler::new().input("specs/shop.yaml").config(config).compile()?;
+/// assert!(compiled.tool("store_create_order").is_some());
+/// # Ok::<(), mcpgen::Error>(())
+/// ```
+// The comments on the keys are what an editor shows, by way of `mcpgen.schema.json`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// Spec files, folders, globs, URLs or generated folders. The default is `specs`.
+    pub(crate) inputs: Vec<PathBuf>,
+    /// The output folder. The default is `generated`.
+    pub(crate) out: Option<PathBuf>,
+    /// Folders, files and URLs that a `$ref` may lead to, beside the input's own.
+    pub(crate) allow_refs: Vec<PathBuf>,
+    /// Output from your own templates.
+    pub(crate) templates: Vec<Template>,
+    /// Keep only the tools that one of these matches.
+    pub(crate) include: Vec<Selector>,
+    /// Drop the tools that one of these matches. It wins over `include`.
+    pub(crate) exclude: Vec<Selector>,
+    /// Keep only the tools that change nothing.
+    pub(crate) read_only: bool,
+    /// Give tools an `outputSchema`, and results `structuredContent`.
+    pub(crate) output_schema: bool,
+    /// How much Rust to write. The default is `arguments`.
+    pub(crate) rust: Option<RustCode>,
+    /// The longest name of a tool. The default is 64.
+    pub(crate) max_name_length: Option<usize>,
+    /// The size to which a tool's schema is cut. The default is 16384.
+    pub(crate) max_schema_bytes: Option<usize>,
+    /// The depth to which a tool's schema is cut. The default is 20.
+    pub(crate) max_schema_depth: Option<usize>,
+    /// Folders of SKILL.md skills to serve.
+    pub(crate) skills: Vec<PathBuf>,
+    /// The settings of each service, by its name.
+    #[cfg_attr(test, schemars(with = "schema::Table<ServiceConfig>"))]
+    pub(crate) services: Map<ServiceConfig>,
+    /// Named filters.
+    #[cfg_attr(test, schemars(with = "schema::Table<Filter>"))]
+    pub(crate) profiles: Map<Filter>,
+    /// The profile that is applied on top of the other filters.
+    pub(crate) profile: Option<String>,
+    /// What tools require, where their spec does not say.
+    pub(crate) requirements: Vec<RequirementConfig>,
+    /// Words that search takes to mean the same.
+    #[cfg_attr(test, schemars(with = "schema::Table<Vec<String>>"))]
+    pub(crate) synonyms: Map<Vec<String>>,
+    /// The file that this was read from.
+    #[serde(skip)]
+    pub(crate) path: Option<PathBuf>,
+    #[serde(skip)]
+    text: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ServiceConfig {
+    /// A file or URL. A folder or a glob makes one service of many specs.
+    pub(crate) spec: Option<PathBuf>,
+    /// The command or URL of an MCP server, in place of a spec.
+    pub(crate) server: Option<String>,
+    /// What is added to that command's environment.
+    #[cfg_attr(test, schemars(with = "schema::Table<String>"))]
+    pub(crate) env: Map<String>,
+    /// What tool names start with. The default is the service's name, and it may be empty.
+    pub(crate) tool_prefix: Option<String>,
+    /// Keep only the tools that one of these matches.
+    pub(crate) include: Vec<Selector>,
+    /// Drop the tools that one of these matches. It wins over `include`.
+    pub(crate) exclude: Vec<Selector>,
+    /// OpenAPI Overlays, applied in order and before all else.
+    pub(crate) overlays: Vec<PathBuf>,
+    /// Replaces every server of the spec, its path included.
+    pub(crate) base_url: Option<String>,
+    /// What the service's environment variables start with.
+    pub(crate) env_prefix: Option<String>,
+    /// Sent with every call. `${VAR}` is read when the tools are served.
+    #[cfg_attr(test, schemars(with = "schema::Table<String>"))]
+    pub(crate) headers: Map<String>,
+    /// Arguments that are always sent and never offered.
+    #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
+    pub(crate) pin: Map<Value>,
+    /// Path parameters whose slashes stay slashes.
+    pub(crate) multi_segment: Vec<String>,
+    /// Give this service's tools an `outputSchema`.
+    pub(crate) output_schema: Option<bool>,
+    /// How much Rust to write for this service.
+    pub(crate) rust: Option<RustCode>,
+    /// The seconds that a call may take.
+    pub(crate) timeout: Option<f64>,
+    /// The settings of each tool, by `operationId` or by a route such as `POST /orders`.
+    #[cfg_attr(test, schemars(with = "schema::Table<ToolConfig>"))]
+    pub(crate) tools: Map<ToolConfig>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ToolConfig {
+    /// The whole name, with no prefix added.
+    pub(crate) name: Option<String>,
+    /// Earlier names. They are not listed, and calls to them still work.
+    pub(crate) aliases: Vec<String>,
+    /// Replaces the spec's.
+    pub(crate) description: Option<String>,
+    /// Arguments that are always sent and never offered.
+    #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
+    pub(crate) pin: Map<Value>,
+    /// Overrides the hint that the method gives.
+    pub(crate) read_only: Option<bool>,
+    /// The seconds that a call may take.
+    pub(crate) timeout: Option<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RequirementConfig {
+    /// The tools that this holds for.
+    pub(crate) tools: Vec<Selector>,
+    /// The lowest subscription tier that has them.
+    pub(crate) tier: Option<String>,
+    /// Add-on services.
+    #[serde(default)]
+    pub(crate) addons: Vec<String>,
+    /// OAuth scopes.
+    #[serde(default)]
+    pub(crate) scopes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Template {
+    /// A minijinja template.
+    pub(crate) template: PathBuf,
+    /// Its file in the output folder. With `{service}` or `{tool}` in it, there is one for each.
+    pub(crate) output: String,
+}
+
+impl Config {
+    /// The name under which commands look for a config in the current folder.
+    pub const FILE_NAME: &str = "mcpgen.toml";
+
+    /// Reads a config. The paths in it are relative to its folder.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let text = std::fs::read_to_string(path)
+            .map_err(|why| Error::Usage(Error::io("read", path)(why).to_string()))?;
+        Self::from_text(text, Some(path.to_owned()))
+    }
+
+    /// Reads the config that is named, or else that of the current folder if there is one.
+    pub(crate) fn find(named: Option<&Path>) -> Result<Self, Error> {
+        let path = named.or(Some(Path::new(Self::FILE_NAME)).filter(|path| path.exists()));
+        path.map(Self::read).transpose().map(Option::unwrap_or_default)
+    }
+
+    /// Parses the text of a config. The paths in it are relative to the current folder.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::from_text(text.to_owned(), None)
+    }
+
+    fn from_text(text: String, path: Option<PathBuf>) -> Result<Self, Error> {
+        let parsed = toml::from_str::<Self>(&text);
+        let source = Self { path, text, ..Self::default() };
+        let mut config = match parsed {
+            Ok(parsed) => Self { path: source.path, text: source.text, ..parsed },
+            Err(fault) => return Err(source.explain(&fault)),
+        };
+        config.check_file()?;
+        config.make_paths_relative_to_its_folder();
+        Ok(config)
+    }
+
+    fn make_paths_relative_to_its_folder(&mut self) {
+        let folder = self.folder().to_owned();
+        let of_services = self
+            .services
+            .values_mut()
+            .flat_map(|service| service.spec.iter_mut().chain(&mut service.overlays));
+        let templates = self.templates.iter_mut().map(|template| &mut template.template);
+        for path in self
+            .inputs
+            .iter_mut()
+            .chain(&mut self.out)
+            .chain(&mut self.allow_refs)
+            .chain(&mut self.skills)
+            .chain(templates)
+            .chain(of_services)
+        {
+            if !path.to_string_lossy().contains("://") {
+                *path = folder.join(&path);
+            }
+        }
+    }
+
+    /// The folder that paths in the config are relative to.
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    pub(crate) fn name_limit(&self) -> usize {
+        self.max_name_length.unwrap_or(64)
+    }
+
+    /// A service's settings, with the key that they stand under.
+    pub(crate) fn service(&self, name: &str) -> Option<(&str, &ServiceConfig)> {
+        self.services
+            .iter()
+            .find(|(key, _)| text::snake_case(key) == name)
+            .map(|(key, service)| (key.as_str(), service))
+    }
+
+    /// A hash of every setting.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn digest(&self) -> u64 {
+        crate::support::cache::hash(&format!("{self:?}"))
+    }
+
+    /// The filter that holds for every service.
+    pub(crate) fn filter(&self) -> Filter {
+        Filter {
+            include: self.include.clone(),
+            exclude: self.exclude.clone(),
+            read_only: self.read_only,
+        }
+    }
+}

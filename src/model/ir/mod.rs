@@ -1,0 +1,57 @@
+//! The intermediate representation: plain data that every later stage reads.
+//!
+//! Nothing here knows which version of OpenAPI it came from. What has no public field or method,
+//! such as security schemes, can be read by serializing: a [`Service`] gives the
+//! `schemas/<service>.json` of a generated folder, whose keys later releases keep.
+//!
+//! ```
+//! let compiled = mcpgen::Compiled::open("generated")?;
+//! let (service, tool) = compiled.tool("shop_create_order").unwrap();
+//! assert_eq!(tool.route(), "POST /orders");
+//!
+//! let lines = service.schemas.resolve(&tool.argument("lines").unwrap().schema);
+//! let line = service.schemas.resolve(lines.items().unwrap());
+//! assert!(line.properties().any(|(name, _)| name == "product_id"));
+//! assert!(line.is_required("product_id"));
+//! # Ok::<(), mcpgen::Error>(())
+//! ```
+
+// A new field needs a default, and an existing one keeps its serialized name.
+
+mod access;
+mod operation;
+mod requires;
+mod schema;
+mod schemas;
+mod security;
+mod service;
+mod sparse;
+mod types;
+mod upstream;
+
+pub use operation::{Argument, Encoding, Hints, Operation, Place, Response, Style};
+pub(crate) use operation::{Body, Kind, Link, Media, Pinned};
+pub(crate) use requires::{Addon, Requires, Unlocks};
+pub(crate) use schema::{Additional, Condition, Discriminator, Xml};
+pub use schema::{Limits, Schema, SchemaId};
+pub use schemas::{Resolved, Schemas};
+pub use security::Variable;
+pub(crate) use security::{KeyPlace, Requirement, SecurityScheme};
+pub use service::Service;
+pub(crate) use service::{Budget, RustCode, Server};
+pub use types::Types;
+#[cfg(feature = "cli")]
+pub(crate) use upstream::Listing;
+pub(crate) use upstream::{Guide, Upstream};
+
+pub(crate) use crate::support::Map;
+
+/// The `x-*` fields of one object in a spec. They are there for transformers and dropped after.
+pub(crate) type Extensions = Vec<(String, serde_json::Value)>;
+
+/// The version of everything that a generated folder stores.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

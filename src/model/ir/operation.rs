@@ -1,0 +1,361 @@
+//! One operation of an API, which becomes one tool.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Extensions, Map, Requirement, Requires, Schema, Server, Unlocks, Xml, is_default};
+use crate::model::diagnostic::Location;
+
+/// An operation, with all that is needed to describe and to call it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Operation {
+    /// The tool's name. It is empty while transformers run, unless one of them chooses it.
+    pub name: String,
+    /// Earlier names, which calls may still use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    /// The `operationId`, as the spec has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation_id: Option<String>,
+    /// What the name is made from in place of the id, where a vendor's ids hold boilerplate.
+    #[serde(skip)]
+    pub name_words: Option<String>,
+    /// Which backend answers a call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) kind: Kind,
+    /// In upper case.
+    pub method: String,
+    /// As the spec has it, so it may end in a fixed query or in a fragment.
+    pub path: String,
+    /// One short line of plain text.
+    pub title: String,
+    /// Plain text or Markdown, never empty.
+    pub description: String,
+    /// The heading that the tool is listed under, in snake case.
+    pub group: String,
+    /// The spec's tags.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// On its way out of the API.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deprecated: bool,
+    /// Marked `x-internal`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub internal: bool,
+    /// What a call does to the API's state.
+    pub hints: Hints,
+    /// What a caller gives, parameters first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arguments: Vec<Argument>,
+    /// Groups of argument keys of which at most one may be given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclusive: Vec<Vec<String>>,
+    /// What is always sent and never offered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pinned: Vec<Pinned>,
+    /// How the body is sent, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) body: Option<Body>,
+    /// The replies, in the order of the spec.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub responses: Vec<Response>,
+    /// The ways to authenticate, of which one is enough. None is needed if there is none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) security: Vec<Requirement>,
+    /// What else a caller must have. [`requirements`](Self::requirements) adds the spec's scopes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) requires: Requires,
+    /// The add-on service that a call subscribes to.
+    #[serde(skip)]
+    pub(crate) unlocks: Option<Unlocks>,
+    /// The operation's own server, where it is not the service's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) server: Option<Server>,
+    /// The seconds that a call may take, where the config sets them for this tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) timeout: Option<f64>,
+    /// Arguments that the tool accepts. While transformers run, the spec's own, unchecked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<serde_json::Map<String, Value>>,
+    /// The operation's `x-*` fields.
+    #[serde(skip)]
+    pub(crate) extensions: Extensions,
+    /// Where the spec defines the operation.
+    #[serde(skip)]
+    pub(crate) origin: Location,
+}
+
+/// What a tool is. Each kind has a front end in `compile` and a backend in `runtime`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    /// An operation of an HTTP API.
+    #[default]
+    Http,
+    /// A tool of the MCP server that its service names.
+    Mcp,
+    /// One of its service's guides.
+    Guide,
+}
+
+/// What a call does to the API's state, as MCP's tool annotations put it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Hints {
+    /// It changes nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read_only: bool,
+    /// It may overwrite or remove something.
+    #[serde(skip_serializing_if = "is_default")]
+    pub destructive: bool,
+    /// A repeat has no further effect.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idempotent: bool,
+}
+
+/// One top-level argument of a tool.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Argument {
+    /// What a caller names it.
+    pub key: String,
+    /// What the request names it. For a path parameter, the text between its braces.
+    pub name: String,
+    /// Where it goes.
+    pub place: Place,
+    /// Whether every call must give it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub required: bool,
+    /// How a parameter is written. That of a body field is in the body's media type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub encoding: Encoding,
+    /// Its values, and its description.
+    pub schema: Schema,
+}
+
+/// An argument with a fixed value. A pinned body field also goes at the top of a whole body.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pinned {
+    /// Where and how the value goes.
+    pub(crate) argument: Argument,
+    /// The value.
+    pub(crate) value: Value,
+}
+
+/// The part of a request that an argument fills.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Place {
+    /// A placeholder of the path.
+    Path,
+    /// A query parameter.
+    #[default]
+    Query,
+    /// The whole query string, written as its encoding's media type.
+    QueryString,
+    /// A header.
+    Header,
+    /// A cookie.
+    Cookie,
+    /// One property of an object body.
+    BodyField,
+    /// The whole body.
+    Body,
+}
+
+/// How a value is written as a parameter, a form field or a part.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Encoding {
+    /// How arrays and objects are spelt out. With none, the media type decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub style: Option<Style>,
+    /// Whether each item or property stands alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub explode: bool,
+    /// Whether the characters that URLs reserve stay as they are.
+    #[serde(skip_serializing_if = "is_default")]
+    pub allow_reserved: bool,
+    /// Whether the slashes of a path value stay slashes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub multi_segment: bool,
+    /// The media type that the value is written as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub media_type: Option<String>,
+}
+
+/// OpenAPI's parameter styles, and the tabs of Swagger 2.0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the variants are OpenAPI's own names")]
+pub enum Style {
+    Simple,
+    Label,
+    Matrix,
+    Form,
+    SpaceDelimited,
+    PipeDelimited,
+    TabDelimited,
+    DeepObject,
+    Cookie,
+}
+
+/// How a request's body is sent. Its content is in the arguments.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Body {
+    /// Whether it is sent even when no argument fills it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) required: bool,
+    /// The body fields that an optional body must have once it has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) required_fields: Vec<String>,
+    /// The media types on offer, never none. The arguments follow the first, the default.
+    pub(crate) media: Vec<Media>,
+    /// The root element, where the body can be XML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) xml: Option<Box<Xml>>,
+}
+
+/// One media type of a request body.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Media {
+    /// The `Content-Type` to send. A wildcard in the spec has been made concrete.
+    pub(crate) media_type: String,
+    /// The whole body's schema, where it differs from that of the default media type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) schema: Option<Box<Schema>>,
+    /// How fields of a form or multipart body are written, where the spec says.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(crate) encodings: Map<Encoding>,
+}
+
+/// One reply of an operation. That of a failure has only its status and description.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Response {
+    /// Such as `200`, `2XX` or `default`.
+    pub status: String,
+    /// One line of plain text.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// The media types on offer, JSON first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub media_types: Vec<String>,
+    /// The body in the first media type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) schema: Option<Box<Schema>>,
+    /// The names of the declared headers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub headers: Vec<String>,
+    /// The operations that take values from this reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) links: Vec<Link>,
+    /// The spec's example of the body, read only for a mock.
+    #[serde(skip)]
+    pub(crate) example: Option<Box<Value>>,
+}
+
+/// An OpenAPI link: another operation takes values from this reply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Link {
+    /// The other operation's id, or its route, such as `GET /pets/{id}`.
+    pub(crate) operation: String,
+    /// Its parameters, each with the runtime expression that gives the value.
+    pub(crate) parameters: Map<String>,
+}
+
+impl Operation {
+    /// Method and path, such as `GET /pets/{id}`. For a tool of another server, its name there.
+    pub fn route(&self) -> String {
+        match &self.operation_id {
+            Some(id) if self.method.is_empty() => id.clone(),
+            _ => format!("{} {}", self.method, self.path),
+        }
+    }
+
+    /// The path that is sent, and the fixed query, if the spec wrote one into the path.
+    pub fn path_and_query(&self) -> (&str, Option<&str>) {
+        let sent = self.path.split('#').next().unwrap_or_default();
+        sent.split_once('?').map_or((sent, None), |(path, query)| (path, Some(query)))
+    }
+
+    /// The argument with this key.
+    pub fn argument(&self, key: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| argument.key == key)
+    }
+
+    /// The reply that a call that works gets: the first 2xx with a body, else any 2xx, else `default`.
+    pub fn success(&self) -> Option<&Response> {
+        let successes =
+            || self.responses.iter().filter(|response| response.status.starts_with('2'));
+        successes()
+            .find(|response| !response.media_types.is_empty())
+            .or_else(|| successes().next())
+            .or_else(|| self.responses.iter().find(|response| response.status == "default"))
+    }
+
+    /// The schemas of the arguments, the other media types and the replies.
+    pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
+        let media = self.body.iter().flat_map(|body| &body.media);
+        let pinned = self.pinned.iter().map(|pinned| &pinned.argument);
+        (self.arguments.iter().chain(pinned).map(|argument| &argument.schema))
+            .chain(media.filter_map(|media| media.schema.as_deref()))
+            .chain(self.responses.iter().filter_map(|response| response.schema.as_deref()))
+    }
+
+    /// As [`schemas`](Self::schemas), to change them.
+    pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
+        let media = self.body.iter_mut().flat_map(|body| &mut body.media);
+        let pinned = self.pinned.iter_mut().map(|pinned| &mut pinned.argument);
+        (self.arguments.iter_mut().chain(pinned).map(|argument| &mut argument.schema))
+            .chain(media.filter_map(|media| media.schema.as_deref_mut()))
+            .chain(self.responses.iter_mut().filter_map(|response| response.schema.as_deref_mut()))
+    }
+    /// See [`Schema::compact`].
+    pub(crate) fn compact(&mut self) {
+        self.extensions = Vec::new();
+        self.arguments.shrink_to_fit();
+        self.responses.shrink_to_fit();
+        self.body.iter_mut().for_each(|body| body.media.shrink_to_fit());
+    }
+}
+
+impl Hints {
+    pub(crate) fn of_method(method: &str) -> Self {
+        let read_only = matches!(method, "GET" | "HEAD" | "OPTIONS" | "TRACE" | "QUERY");
+        Self {
+            read_only,
+            destructive: !read_only && method != "POST",
+            idempotent: read_only || matches!(method, "PUT" | "DELETE"),
+        }
+    }
+}
+
+impl Place {
+    /// Whether this is the body or a part of it.
+    pub fn is_body(self) -> bool {
+        matches!(self, Self::Body | Self::BodyField)
+    }
+
+    /// `path`, `query`, `header`, `cookie` or `body`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Query | Self::QueryString => "query",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+            Self::BodyField | Self::Body => "body",
+        }
+    }
+}

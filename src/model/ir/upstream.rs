@@ -1,0 +1,91 @@
+//! An MCP server that exists already, whose tools make a service.
+
+use serde::{Deserialize, Serialize};
+
+use super::Map;
+
+/// How an MCP server is reached. Any text in it may hold `${VAR}` or `${VAR:-default}`.
+///
+/// The operations of its service have no method and no path, and their id is the server's name
+/// for the tool.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Upstream {
+    /// The program and its arguments, for a server on stdio.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) command: Vec<String>,
+    /// What is added to the program's environment.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(crate) env: Map<String>,
+    /// The endpoint, for a server on Streamable HTTP.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) url: Option<String>,
+    /// What is sent with each request to the endpoint.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(crate) headers: Map<String>,
+    /// The values that were written out where a variable now stands. They are never stored.
+    #[serde(skip)]
+    pub(crate) withheld: Map<String>,
+    /// Where the program runs, if not in the current folder.
+    #[serde(skip)]
+    pub(crate) folder: Option<std::path::PathBuf>,
+    /// The program gets its arguments as they are, and no environment but `env`.
+    #[serde(skip)]
+    pub(crate) is_trial: bool,
+}
+
+impl Upstream {
+    /// The variables that it names.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
+        let texts = self.command.iter().chain(self.env.values()).chain(&self.url);
+        texts.chain(self.headers.values()).flat_map(|text| crate::support::variables::names(text))
+    }
+}
+
+/// The command line or the URL.
+impl std::fmt::Display for Upstream {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let quoted = |word: &String| match word.contains([' ', '\'', '"']) || word.is_empty() {
+            true => format!("{word:?}"),
+            false => word.clone(),
+        };
+        let words: Vec<_> = self.command.iter().chain(&self.url).map(quoted).collect();
+        f.write_str(&words.join(" "))
+    }
+}
+
+impl std::fmt::Debug for Upstream {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Upstream({self})")
+    }
+}
+
+/// What a server says of itself and its tools.
+#[cfg(feature = "cli")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Listing {
+    pub(crate) title: String,
+    pub(crate) version: String,
+    pub(crate) instructions: String,
+    pub(crate) tools: Vec<rmcp::model::Tool>,
+}
+
+/// A skill that someone wrote, which is served as a tool, a prompt and resources.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Guide {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    /// SKILL.md less its front matter.
+    pub(crate) text: String,
+    pub(crate) folder: std::path::PathBuf,
+    /// The paths in the folder that may be read.
+    pub(crate) files: Vec<String>,
+}
+
+impl Guide {
+    /// The text of one of its files.
+    pub(crate) fn read(&self, file: &str) -> Option<String> {
+        let known = self.files.iter().find(|known| *known == file)?;
+        std::fs::read_to_string(self.folder.join(known)).ok()
+    }
+}

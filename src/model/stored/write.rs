@@ -1,0 +1,85 @@
+//! A service as a generated folder stores it.
+
+use std::io;
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use crate::model::ir::{FORMAT_VERSION, Service};
+use crate::support::secrets::is_literal_secret;
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    format_version: u32,
+    #[serde(flatten)]
+    service: &'a Service,
+}
+
+/// A service as JSON, with a line for each tool and each schema: small, and easy to diff.
+pub(crate) fn write_service(service: &Service) -> String {
+    if service.headers.iter().any(|(name, value)| is_literal_secret(name, value)) {
+        let mut without_secrets = service.clone();
+        without_secrets.headers.retain(|name, value| !is_literal_secret(name, value));
+        return write_service(&without_secrets);
+    }
+    let mut bytes = Vec::new();
+    let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, OuterLines::default());
+    Stored { format_version: FORMAT_VERSION, service }
+        .serialize(&mut serializer)
+        .expect("the IR has only text keys");
+    bytes.push(b'\n');
+    String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
+/// Breaks lines in the outer two levels of JSON only.
+#[derive(Default)]
+struct OuterLines {
+    depth: usize,
+}
+
+impl OuterLines {
+    const LEVELS: usize = 2;
+
+    fn begin_entry<W: ?Sized + io::Write>(&self, writer: &mut W, first: bool) -> io::Result<()> {
+        writer.write_all(if first { b"" } else { b"," })?;
+        if self.depth <= Self::LEVELS { write!(writer, "\n{:1$}", "", self.depth) } else { Ok(()) }
+    }
+}
+
+impl Formatter for OuterLines {
+    fn begin_object<W: ?Sized + io::Write>(&mut self, writer: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        writer.write_all(b"{")
+    }
+
+    fn end_object<W: ?Sized + io::Write>(&mut self, writer: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        writer.write_all(b"}")
+    }
+
+    fn begin_array<W: ?Sized + io::Write>(&mut self, writer: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        writer.write_all(b"[")
+    }
+
+    fn end_array<W: ?Sized + io::Write>(&mut self, writer: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        writer.write_all(b"]")
+    }
+
+    fn begin_object_key<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
+        self.begin_entry(writer, first)
+    }
+
+    fn begin_array_value<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
+        self.begin_entry(writer, first)
+    }
+}

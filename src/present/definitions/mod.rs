@@ -1,0 +1,11 @@
+//! An operation as an MCP tool that every client accepts.
+
+mod definition;
+mod outline;
+mod part;
+mod piece;
+mod shown;
+mod sizes;
+
+pub(crate) use definition::Definition;
+pub(crate) use part::part;

@@ -1,0 +1,171 @@
+//! Puts a list of results together: the best hits, and the tools that they need called first.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::Index;
+use super::intent::Intent;
+use super::query::Query;
+use super::terms::{stem, tokens};
+use crate::model::Compiled;
+use crate::model::graph::{Action, Graph};
+use crate::model::ir::Operation;
+
+/// How many steps of a request are searched for on their own.
+const MAX_CLAUSES: usize = 6;
+
+/// One result.
+#[derive(Debug, Serialize)]
+pub(crate) struct Hit<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) summary: &'a str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) route: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) required: Vec<&'a str>,
+    /// The result that this one gives ids to, if that is why it is here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) before: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) deprecated: bool,
+}
+
+impl Index {
+    /// At most `limit` tools for a request, best first, among those that `keep` admits.
+    pub(crate) fn search<'a>(
+        &self,
+        compiled: &'a Compiled,
+        request: &str,
+        limit: usize,
+        keep: &dyn Fn(&Operation) -> bool,
+    ) -> Vec<Hit<'a>> {
+        let keep = |tool| keep(self.tool(compiled, tool).1);
+        let limit = limit.min(self.tools.len());
+        let hits = self.hits(request, limit, &keep);
+        // The first hits are never displaced: a tool to call first is no use without them.
+        let strong = hits.iter().take(5).filter(|(_, score)| *score > 0.6).count();
+        let kept = hits.len().min(limit.min(strong.max(4)).max(limit / 2));
+        let mut chosen: IndexMap<_, _> =
+            hits[..kept].iter().map(|&(tool, _)| (tool, None)).collect();
+        let room = kept + (limit - kept).min(4);
+        for (first, then) in self.prerequisites(compiled, request, &hits[..kept]) {
+            if chosen.len() < room && keep(first) {
+                chosen.entry(first).or_insert(Some(then));
+            }
+        }
+        for (tool, _) in hits {
+            chosen.entry(tool).or_default();
+        }
+        let hit = |(tool, before): (usize, Option<usize>)| {
+            let (_, operation) = self.tool(compiled, tool);
+            let required = operation.arguments.iter().filter(|argument| argument.required);
+            Hit {
+                name: &operation.name,
+                summary: &operation.title,
+                route: operation.route().trim().to_owned(),
+                required: required.map(|argument| argument.key.as_str()).collect(),
+                before: before.map(|then| self.tool(compiled, then).1.name.as_str()),
+                deprecated: operation.deprecated,
+            }
+        };
+        chosen.into_iter().take(limit).map(hit).collect()
+    }
+
+    /// The tools that match, scored from 0 to 1. Each step of a request gets its own best.
+    fn hits(&self, request: &str, limit: usize, keep: &dyn Fn(usize) -> bool) -> Vec<(usize, f32)> {
+        let mut scores = IndexMap::<usize, f32>::new();
+        scores.extend(
+            self.by_name.get(request.trim()).filter(|&&tool| keep(tool)).map(|&tool| (tool, 1.0)),
+        );
+        let steps = clauses(request);
+        let parts = steps
+            .iter()
+            .filter(|_| steps.len() > 1)
+            .take(MAX_CLAUSES)
+            .map(|step| (step.as_str(), 0.95));
+        for (text, weight) in [(request, 1.0)].into_iter().chain(parts) {
+            let ranked = self.rank(&self.query(text), limit, keep);
+            for &(tool, score) in &ranked {
+                let known = scores.entry(tool).or_default();
+                *known = known.max(weight * score / ranked[0].1);
+            }
+        }
+        scores.sort_by(|_, a, _, b| b.total_cmp(a));
+        scores.into_iter().collect()
+    }
+
+    /// Tools to call first, each with the hit that needs it, the most needed first.
+    fn prerequisites(
+        &self,
+        compiled: &Compiled,
+        request: &str,
+        hits: &[(usize, f32)],
+    ) -> Vec<(usize, usize)> {
+        let graph = compiled.graph();
+        let mut found = IndexMap::<usize, (f32, usize)>::new();
+        let has_names = self.has_names(request);
+        for &(tool, score) in hits.iter().take(8) {
+            let (service, operation) = self.tool(compiled, tool);
+            let lookups = graph.searches(&service.name).iter().filter(|_| has_names);
+            let lookups = lookups.map(|name| (name.as_str(), 1.0));
+            for (name, weight) in lookups.chain(first_calls(graph, &operation.name)) {
+                if let Some(&first) = self.by_name.get(name) {
+                    found.entry(first).or_insert((0.0, tool)).0 += weight * score * score;
+                }
+            }
+        }
+        // A change is worked out from reads of the things that the request speaks of.
+        let query = Query { intent: Intent::Read, wants_many: false, ..self.query(request) };
+        if let Some(&(best, _)) =
+            hits.first().filter(|(best, _)| !self.tools[*best].effect.read_only)
+        {
+            let is_new_read = |tool: usize| {
+                self.tools[tool].effect.read_only && hits.iter().all(|(hit, _)| *hit != tool)
+            };
+            for (read, _) in self.rank(&query, 2, &is_new_read) {
+                found.entry(read).or_insert((0.0, best)).0 += 0.3;
+            }
+        }
+        found.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
+        found
+            .into_iter()
+            .filter(|(_, (need, _))| *need > 0.2)
+            .map(|(first, (_, then))| (first, then))
+            .collect()
+    }
+
+    /// Whether a request names particular things, whose ids have to be looked up.
+    fn has_names(&self, request: &str) -> bool {
+        let is_name = |word: &str| {
+            word.starts_with(char::is_uppercase) && !self.terms.has(&stem(&word.to_lowercase()))
+        };
+        tokens(request).skip(1).any(|word| word.len() > 1 && is_name(word))
+    }
+}
+
+/// The tools that give a tool its ids, each with how much it is needed.
+fn first_calls<'a>(graph: &'a Graph, tool: &str) -> Vec<(&'a str, f32)> {
+    let mut all = Vec::new();
+    for need in graph.needs(tool) {
+        let weight = if need.required { 1.0 } else { 0.4 };
+        all.extend(
+            need.givers.iter().zip([weight, weight * 0.6]).map(|(&giver, weight)| (giver, weight)),
+        );
+    }
+    // A thing is read before it is changed.
+    if let Some((resource, Action::Update | Action::Delete)) = graph.resource_of(tool) {
+        all.extend(
+            resource.tool(Action::Get).or(resource.tool(Action::List)).map(|reader| (reader, 0.5)),
+        );
+    }
+    all
+}
+
+/// The steps of a request such as "pause it, then skip a track".
+fn clauses(request: &str) -> Vec<String> {
+    let marked = [" and ", " then ", ". "]
+        .iter()
+        .fold(request.to_owned(), |text, joint| text.replace(joint, ", "));
+    let parts = marked.split([',', ';']).filter(|part| tokens(part).nth(1).is_some());
+    parts.map(str::to_owned).collect()
+}

@@ -1,0 +1,49 @@
+//! Spells out checked arguments as an HTTP request.
+
+mod body;
+mod fixed;
+mod multipart;
+mod parameters;
+mod path;
+mod style;
+mod xml;
+
+use reqwest::Method;
+use reqwest::header;
+
+use crate::runtime::arguments::Checked;
+use crate::runtime::{CallError, Request, Target};
+
+pub(super) fn request(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
+    let (operation, schemas) = (&*checked.operation, &target.service.schemas);
+    fixed::protect(target.service, checked)?;
+    let filled: Vec<_> = checked.filled().collect();
+
+    let method = Method::from_bytes(operation.method.as_bytes())
+        .map_err(|_| CallError::system(format!("`{}` is no HTTP method", operation.method)))?;
+    let mut request = Request::new(&operation.name, method, target.base_url()?);
+    let (template, fixed_query) = operation.path_and_query();
+    let path =
+        request.url.path().trim_end_matches('/').to_owned() + &path::fill(template, &filled)?;
+    request.url.set_path(&path);
+    if let Some(query) = fixed_query {
+        request.add_query(&path::fill_query(query, &filled));
+    }
+    for &(argument, value) in filled.iter().filter(|(_, value)| !value.is_null()) {
+        parameters::add(&mut request, schemas, argument, value)?;
+    }
+
+    if let Some((content_type, bytes)) = body::encode(schemas, checked, &filled)? {
+        request.set_header(header::CONTENT_TYPE, &content_type)?;
+        request.body = Some(bytes);
+    }
+    let is_fixed = target.state.headers.iter().any(|(name, _)| name == header::ACCEPT);
+    let declared = operation.success().and_then(|reply| reply.media_types.first());
+    if let Some(accept) = checked.accept.as_ref().or(declared.filter(|_| !is_fixed)) {
+        request.set_header(header::ACCEPT, accept)?;
+    }
+    if let Some(link) = &checked.call.link {
+        request.follow_page_link(link);
+    }
+    Ok(request)
+}

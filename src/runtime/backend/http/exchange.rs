@@ -1,0 +1,214 @@
+//! Takes a request to its reply: through retries, a renewal of the token, and redirects.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::header::{self, HeaderMap};
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+use crate::runtime::auth::Credentials;
+use crate::runtime::outbound::throttle::{self, is_rate_limit, wait_asked_by};
+use crate::runtime::outbound::{self, Destination, explain, is_tls, read};
+use crate::runtime::reply::Route;
+use crate::runtime::{Call, CallError, Reply, Request, Target};
+use crate::support::random;
+
+const MAX_REDIRECTS: usize = 10;
+
+/// The requests of one call.
+pub(super) struct Exchange<'a> {
+    target: Target<'a>,
+    call: Arc<Call>,
+    credentials: Credentials,
+    /// Whether a redirect has left the API's origin. No secret is sent after that.
+    is_foreign: bool,
+    retries: u32,
+    has_renewed: bool,
+    has_timed_out: bool,
+}
+
+struct Response {
+    status: StatusCode,
+    headers: HeaderMap,
+    body: Vec<u8>,
+}
+
+impl<'a> Exchange<'a> {
+    pub(super) async fn new(target: Target<'a>, call: Arc<Call>) -> Result<Self, CallError> {
+        let credentials = Credentials::of(target, &call).await?;
+        Ok(Self {
+            target,
+            call,
+            credentials,
+            is_foreign: false,
+            retries: 0,
+            has_renewed: false,
+            has_timed_out: false,
+        })
+    }
+
+    pub(super) async fn run(mut self, mut request: Request) -> Result<Reply, CallError> {
+        let asked = request.url.clone();
+        let mut is_safe = self.target.operation.hints.idempotent
+            || self.target.operation.hints.read_only
+            || request.headers.contains_key("idempotency-key");
+        for _ in 0..=MAX_REDIRECTS {
+            let response = self.send_with_retries(&request, is_safe).await?;
+            let Some(location) = redirect_of(&response, &request.url) else {
+                let Response { status, headers, body } = response;
+                let help = self.credentials.help(self.target).filter(|_| status.is_client_error());
+                let (url, secrets) = (request.url, self.credentials.secrets);
+                let route = Some(Route { asked, answered: url });
+                let reply = Reply::new(self.call, status, headers, body);
+                return Ok(Reply { route, secrets, help, ..reply });
+            };
+            self.redirect(&mut request, response.status, location);
+            is_safe |= request.method == Method::GET;
+        }
+        Err(CallError::system(format!("the API redirected more than {MAX_REDIRECTS} times")))
+    }
+
+    /// Sends one request until its response is final. `is_safe` says that it may arrive twice.
+    async fn send_with_retries(
+        &mut self,
+        request: &Request,
+        is_safe: bool,
+    ) -> Result<Response, CallError> {
+        let throttle = &self.target.state.throttle;
+        loop {
+            throttle.wait(self.call.context.credential.as_deref()).await?;
+            let (wait, reason) = match self.attempt(request).await? {
+                Ok(response) => {
+                    let asked = wait_asked_by(response.status, &response.headers);
+                    if let Some(wait) = asked.filter(|_| !self.is_foreign) {
+                        throttle.pause(self.call.context.credential.as_deref(), wait);
+                    }
+                    if response.status == StatusCode::UNAUTHORIZED && self.renew().await? {
+                        continue;
+                    }
+                    let is_transient = matches!(response.status.as_u16(), 408 | 500 | 502..=504);
+                    let may_repeat = is_rate_limit(response.status, &response.headers)
+                        || is_safe && is_transient;
+                    match self.next_wait(may_repeat, asked) {
+                        Some(wait) => (wait, response.status.to_string()),
+                        None => return Ok(response),
+                    }
+                }
+                Err(error) => {
+                    // Each timeout is a long wait already, so there is one more try and not three.
+                    let is_permanent = is_tls(&error)
+                        || error.is_timeout() && std::mem::replace(&mut self.has_timed_out, true);
+                    match self.next_wait((is_safe || error.is_connect()) && !is_permanent, None) {
+                        Some(wait) => (wait, self.credentials.secrets.mask(explain(error))),
+                        None => return Err(self.failure(request, error, is_safe)),
+                    }
+                }
+            };
+            tracing::warn!(
+                retry = self.retries,
+                wait_ms = wait.as_millis() as u64,
+                reason,
+                "retrying"
+            );
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// The outer error is final. The inner one is the network's.
+    async fn attempt(&self, request: &Request) -> Result<reqwest::Result<Response>, CallError> {
+        let sending = {
+            let authorize = |request: &mut Request| self.credentials.apply(request);
+            let to =
+                if self.is_foreign { Destination::Foreign } else { Destination::Api(&authorize) };
+            outbound::send(self.target, request.clone(), to)?
+        };
+        let mut response = match sending.await {
+            Ok(response) => response,
+            Err(error) => return Ok(Err(error)),
+        };
+        let (status, limit) = (response.status(), self.target.settings.max_reply_bytes);
+        tracing::debug!(status = status.as_u16(), "the API answered");
+        match read(&mut response, limit).await {
+            Ok(Some(body)) => {
+                Ok(Ok(Response { status, headers: std::mem::take(response.headers_mut()), body }))
+            }
+            Ok(None) => {
+                let error = CallError::system(format!("the reply is larger than {limit} bytes"))
+                    .with_help("Ask for less, or raise the server's --max-reply-bytes.");
+                Err(CallError { status: Some(status.as_u16()), ..error })
+            }
+            Err(error) => Ok(Err(error)),
+        }
+    }
+
+    async fn renew(&mut self) -> Result<bool, CallError> {
+        if self.is_foreign || std::mem::replace(&mut self.has_renewed, true) {
+            return Ok(false);
+        }
+        self.credentials.renew(self.target).await
+    }
+
+    /// Counts a retry and gives the wait before it, unless there is to be none.
+    fn next_wait(&mut self, may_repeat: bool, asked: Option<Duration>) -> Option<Duration> {
+        let settings = self.target.settings;
+        let is_too_long = asked.is_some_and(|wait| wait > throttle::MAX_WAIT);
+        if !may_repeat || is_too_long || self.retries >= settings.retries {
+            return None;
+        }
+        let backoff = settings.retry_delay.saturating_mul(2_u32.saturating_pow(self.retries));
+        self.retries += 1;
+        // Up to a fifth more, so that calls that failed together do not come back together.
+        let jitter = 1.0 + (random() % 200) as f64 / 1000.0;
+        Some(asked.unwrap_or_else(|| backoff.min(throttle::MAX_WAIT).mul_f64(jitter)))
+    }
+
+    fn redirect(&mut self, request: &mut Request, status: StatusCode, mut location: Url) {
+        let is_other_resource = match status {
+            StatusCode::SEE_OTHER => request.method != Method::HEAD,
+            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => request.method == Method::POST,
+            _ => false,
+        };
+        if is_other_resource {
+            request.turn_into_get();
+        }
+        if location.origin() != request.url.origin() {
+            self.is_foreign = true;
+            // Any other header may be a secret that an argument gave.
+            let harmless = [header::ACCEPT, header::CONTENT_TYPE, header::RANGE].into_iter();
+            let kept = harmless
+                .filter_map(|name| Some((name.clone(), request.headers.get(name)?.clone())));
+            request.headers = kept.collect();
+        }
+        self.credentials.withhold(&mut location);
+        request.url = location;
+    }
+
+    fn failure(&self, request: &Request, error: reqwest::Error, is_safe: bool) -> CallError {
+        let (origin, was_sent) = (request.url.origin().ascii_serialization(), !error.is_connect());
+        let help = if is_tls(&error) {
+            let [authority, client] =
+                ["CA_FILE", "CLIENT_CERT_FILE"].map(|name| self.target.service.variable_name(name));
+            Some(format!("{authority} names a CA to trust, and {client} a certificate to show."))
+        } else if was_sent {
+            (!is_safe)
+                .then(|| "The API may have acted on the call. Check before you repeat it.".into())
+        } else {
+            let base_url = self.target.service.variable_name("BASE_URL");
+            Some(format!("Nothing was sent. Check that the API is up, or set {base_url}."))
+        };
+        let message = match error.is_timeout() {
+            true => format!("{origin} timed out after {} s", self.target.timeout().as_secs_f64()),
+            false if was_sent => format!("no whole reply came from {origin}: {}", explain(error)),
+            false => format!("cannot connect to {origin}: {}", explain(error)),
+        };
+        CallError { help, ..CallError::system(self.credentials.secrets.mask(message)) }
+    }
+}
+
+fn redirect_of(response: &Response, from: &Url) -> Option<Url> {
+    let is_redirect = matches!(response.status.as_u16(), 301..=303 | 307 | 308);
+    let location = response.headers.get(header::LOCATION).filter(|_| is_redirect)?;
+    let url = from.join(str::from_utf8(location.as_bytes()).ok()?).ok()?;
+    matches!(url.scheme(), "http" | "https").then_some(url)
+}

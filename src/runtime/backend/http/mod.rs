@@ -1,0 +1,41 @@
+//! The backend of an HTTP operation: arguments become a request, and its pages become one reply.
+
+mod encode;
+mod exchange;
+mod pages;
+
+use std::sync::Arc;
+
+use self::exchange::Exchange;
+use crate::runtime::arguments::Checked;
+use crate::runtime::auth::Credentials;
+use crate::runtime::{Call, CallError, Reply, Request, Target};
+
+pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
+    let max_pages = checked.controls.max_pages;
+    let first = send(target, checked).await?;
+    Ok(match max_pages {
+        Some(max_pages) if !first.is_failure() => pages::follow(target, first, max_pages).await,
+        _ => first,
+    })
+}
+
+/// The first request of a call, with its secrets masked.
+pub(super) fn preview(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
+    let mut request = encode::request(target, checked)?;
+    Credentials::preview(target, &checked.call)?.apply(&mut request)?;
+    Ok(request)
+}
+
+/// The call that gets the page after this reply.
+pub(in crate::runtime) fn next_page(target: Target<'_>, reply: &Reply) -> Option<Call> {
+    pages::next(target.operation, reply)?.call
+}
+
+/// Gets one page.
+async fn send(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
+    let request = encode::request(target, &checked)?;
+    let mut reply = Exchange::new(target, Arc::clone(&checked.call)).await?.run(request).await?;
+    target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
+    Ok(reply)
+}

@@ -1,0 +1,64 @@
+//! Reaches an MCP server over Streamable HTTP, and reads what went wrong there.
+
+use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::redirect::{Attempt, Policy};
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
+use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
+
+use super::Values;
+use crate::model::ir::Upstream;
+use crate::support::http::root_cause;
+
+const MAX_REDIRECTS: usize = 10;
+
+pub(super) fn transport(
+    url: &str,
+    upstream: &Upstream,
+    values: &mut Values,
+) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+    let url = values.fill(url)?;
+    // Not rmcp's own client, which panics on a system that has no certificates. Like that, it
+    // keeps no connection: one whose stream was not read to its end would stall the next request.
+    let client = crate::support::http::client(!url.starts_with("http:")).pool_max_idle_per_host(0);
+    let client = client.redirect(Policy::custom(within_the_origin)).build();
+    let client = client.map_err(|why| format!("cannot set up TLS: {}", root_cause(&why)))?;
+    let mut config = StreamableHttpClientTransportConfig::with_uri(url);
+    for (name, value) in &upstream.headers {
+        let header =
+            HeaderName::try_from(name).ok().zip(HeaderValue::try_from(values.fill(value)?).ok());
+        config
+            .custom_headers
+            .extend([header.ok_or_else(|| format!("the header `{name}` is not valid"))?]);
+    }
+    Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+/// Any other redirect would lose the message, or take the headers to another host.
+fn within_the_origin(hop: Attempt<'_>) -> reqwest::redirect::Action {
+    let is_followed = matches!(hop.status().as_u16(), 307 | 308)
+        && hop.previous().len() <= MAX_REDIRECTS
+        && hop.previous().iter().all(|url| url.origin() == hop.url().origin());
+    if is_followed { hop.follow() } else { hop.stop() }
+}
+
+/// A 429 or a 5xx, which says nothing against the session.
+pub(super) fn transient_status(error: &DynamicTransportError) -> Option<u16> {
+    match of_http(error)? {
+        StreamableHttpError::HttpStatus(failure) => Some(failure.status),
+        _ => None,
+    }
+}
+
+/// The root cause. rmcp hides that of the client, whose own message has only the URL.
+pub(super) fn cause(error: &DynamicTransportError) -> String {
+    match of_http(error) {
+        Some(StreamableHttpError::Client(error)) => root_cause(error),
+        _ => root_cause(&*error.error),
+    }
+}
+
+fn of_http(error: &DynamicTransportError) -> Option<&StreamableHttpError<reqwest::Error>> {
+    error.error.downcast_ref()
+}

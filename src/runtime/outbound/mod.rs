@@ -1,0 +1,38 @@
+//! The one door through which a call's requests leave: for a page, a redirect or a token too.
+
+mod clients;
+pub(super) mod throttle;
+mod wire;
+
+pub(super) use self::clients::Clients;
+pub(super) use self::wire::{explain, is_tls, read};
+use super::{CallError, Request, Target};
+
+/// Where a request goes, which decides the secrets that it gets.
+#[derive(Clone, Copy)]
+pub(super) enum Destination<'a> {
+    /// The API. The function adds the call's credentials.
+    Api(&'a dyn Fn(&mut Request) -> Result<(), CallError>),
+    /// The API's token endpoint, which gets the client certificate.
+    TokenEndpoint,
+    /// Another origin, which gets no secret.
+    Foreign,
+}
+
+/// Adds the secrets that a request is due, and gives the future that sends it.
+///
+/// That future borrows nothing, so it can outlive the call. Its error is the network's.
+pub(super) fn send(
+    target: Target<'_>,
+    mut request: Request,
+    destination: Destination<'_>,
+) -> Result<impl Future<Output = reqwest::Result<reqwest::Response>> + use<>, CallError> {
+    let Target { settings, state, .. } = target;
+    if let Destination::Api(authorize) = destination {
+        authorize(&mut request)?;
+        settings.on_request.iter().try_for_each(|intercept| intercept(&mut request))?;
+    }
+    let is_foreign = matches!(destination, Destination::Foreign);
+    let client = state.clients.get(&settings.environment, &request.url, is_foreign)?;
+    Ok(client.execute(wire::outgoing(request, target.timeout())))
+}

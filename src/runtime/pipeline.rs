@@ -1,0 +1,85 @@
+//! The way that every call takes, whoever makes it. A rule for all calls is written here, once.
+
+use super::arguments::{Checked, Controls};
+use super::call::CallContext;
+use super::{
+    Arguments, Call, CallError, Reply, Request, Runtime, Target, ToolResult, backend, render,
+};
+use crate::model::ir::Kind;
+
+/// Who reads a reply.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reader {
+    /// A model. It steers the call with `_select` and `_max_pages`, and sees no secret.
+    Model,
+    /// The program that holds the secrets, which gets one page as it came.
+    Program,
+}
+
+/// What a call came to, before anything is cut or worded.
+pub(super) struct Executed<'a> {
+    pub(super) target: Target<'a>,
+    pub(super) controls: Controls,
+    pub(super) reply: Reply,
+}
+
+impl Runtime {
+    pub(super) async fn execute(
+        &self,
+        call: Call,
+        reader: Reader,
+    ) -> Result<Executed<'_>, CallError> {
+        let target = self.find(&call.tool)?;
+        permit(target, &call.context)?;
+        let checked = check_arguments(target, call, reader)?;
+        let controls = checked.controls.clone();
+        let reply = backend::call(target, checked).await?;
+        let reply = if reader == Reader::Model { reply.masked() } else { reply };
+        Ok(Executed { target, controls, reply })
+    }
+
+    /// The request that a call would send, with its secrets masked. Nothing is sent.
+    pub fn preview(&self, call: Call) -> Result<Request, CallError> {
+        let target = self.find(&call.tool)?;
+        permit(target, &call.context)?;
+        backend::preview(target, &check_arguments(target, call, Reader::Model)?)
+    }
+
+    /// A call's arguments, checked and mended as they are before a backend gets them.
+    pub(super) fn checked_arguments(&self, call: &Call) -> Result<Arguments, CallError> {
+        let checked = check_arguments(self.find(&call.tool)?, call.clone(), Reader::Model)?;
+        Ok(checked.values().clone())
+    }
+}
+
+impl Executed<'_> {
+    /// Selects from the reply, cuts it to the budget and words it, for a model.
+    pub(super) fn render(self) -> Result<ToolResult, CallError> {
+        Ok(render::result(self.target, self.reply.error_for_status()?, &self.controls))
+    }
+}
+
+/// Whether this caller may call this tool.
+fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
+    let refusal = match target.operation.kind {
+        _ if !target.settings.per_caller => return Ok(()),
+        Kind::Http if context.credential.is_none() => {
+            "this server needs each caller's own API credential, and none came"
+        }
+        Kind::Mcp => "the tool runs with the server's own credentials, not a caller's",
+        Kind::Http | Kind::Guide => return Ok(()),
+    };
+    Err(CallError::auth(refusal))
+}
+
+fn check_arguments(
+    target: Target<'_>,
+    mut call: Call,
+    reader: Reader,
+) -> Result<Checked<'_>, CallError> {
+    let controls = match reader {
+        Reader::Model => Controls::take(target.operation, &mut call.arguments)?,
+        Reader::Program => Controls::default(),
+    };
+    Checked::new(target, call, controls)
+}

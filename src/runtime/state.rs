@@ -1,0 +1,131 @@
+//! What the calls to one service share: its address, headers, connections and rate limit.
+
+use std::time::Duration;
+
+use reqwest::header::{HeaderName, HeaderValue};
+use url::Url;
+
+use super::builder::Settings;
+use super::outbound::Clients;
+use super::outbound::throttle::Throttle;
+use super::{CallError, Target};
+use crate::model::Error;
+use crate::model::ir::{Server, Service};
+
+pub(super) struct ServiceState {
+    /// Where calls go, if that is known.
+    base_url: Option<Url>,
+    /// Whether the user gave `base_url`, so that it replaces the operations' own servers too.
+    replaces_servers: bool,
+    /// The headers of every request, each with a template that may hold `${VAR}`.
+    pub(super) headers: Vec<(HeaderName, String)>,
+    pub(super) clients: Clients,
+    pub(super) throttle: Throttle,
+    #[cfg(feature = "cli")]
+    pub(super) session: super::backend::mcp::Session,
+}
+
+impl ServiceState {
+    pub(super) fn new(service: &Service, settings: &Settings) -> Result<Self, Error> {
+        let given = (settings.base_url.clone())
+            .or_else(|| settings.environment.get(&service.variable_name("BASE_URL")))
+            .or_else(|| service.base_url.clone());
+        let base_url = match &given {
+            Some(url) => Some(parse(url).ok_or_else(|| {
+                Error::Usage(format!(
+                    "the base URL of `{}` must look like https://api.example.com/v1, with no user \
+                     or password",
+                    service.name
+                ))
+            })?),
+            None => service.server.as_ref().and_then(|server| url_of(server, service, settings)),
+        };
+        Ok(Self {
+            base_url,
+            replaces_servers: given.is_some(),
+            headers: headers_of(service, settings)?,
+            clients: Clients::new(service, &settings.environment),
+            throttle: Throttle::default(),
+            #[cfg(feature = "cli")]
+            session: super::backend::mcp::Session::default(),
+        })
+    }
+}
+
+impl Target<'_> {
+    /// How long one request may take.
+    pub(super) fn timeout(self) -> Duration {
+        let own = self.operation.timeout.and_then(|own| Duration::try_from_secs_f64(own).ok());
+        own.unwrap_or(self.settings.timeout)
+    }
+
+    /// The URL that the operation's path is added to.
+    pub(super) fn base_url(self) -> Result<Url, CallError> {
+        let url = match &self.operation.server {
+            Some(server) if !self.state.replaces_servers => {
+                let beside_the_service = || self.state.base_url.as_ref()?.join(&server.url).ok();
+                let is_relative = server.url.starts_with('/');
+                url_of(server, self.service, self.settings)
+                    .or_else(|| beside_the_service().filter(|_| is_relative))
+            }
+            _ => self.state.base_url.clone(),
+        };
+        url.ok_or_else(|| {
+            let variable = self.service.variable_name("BASE_URL");
+            CallError::system(format!("the spec of `{}` gives no full URL", self.service.name))
+                .with_help(format!("Set the base URL with --base-url or {variable}."))
+        })
+    }
+}
+
+/// What is given for all services must not carry one API's secret to another.
+pub(super) fn check_one_origin(
+    states: &[ServiceState],
+    services: &[Service],
+    settings: &Settings,
+) -> Result<(), Error> {
+    let what = match (settings.headers.is_empty(), settings.per_caller) {
+        (false, _) => "--header",
+        (true, true) => "a caller's credential",
+        (true, false) => return Ok(()),
+    };
+    let origin = |at: usize| states[at].base_url.as_ref().map(Url::origin);
+    let mut calling = (0..states.len()).filter(|&at| services[at].is_api());
+    let first = calling.next().unwrap_or(0);
+    match calling.find(|&at| origin(at) != origin(first)) {
+        Some(other) => Err(Error::Usage(format!(
+            "{what} would go to both `{}` and `{}`, which have different origins; serve them \
+             apart, or set `headers` for each service in the config",
+            services[first].name, services[other].name
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn url_of(server: &Server, service: &Service, settings: &Settings) -> Option<Url> {
+    let url = server.url_with(|name| settings.environment.get(&service.variable_name(name)));
+    parse(&url).filter(|_| !url.contains('{'))
+}
+
+fn parse(url: &str) -> Option<Url> {
+    let url = Url::parse(url).ok()?;
+    let has_user = !url.username().is_empty() || url.password().is_some();
+    (matches!(url.scheme(), "http" | "https") && !has_user).then_some(url)
+}
+
+/// The config's headers, and after them, so that they win, those given for all services.
+fn headers_of(service: &Service, settings: &Settings) -> Result<Vec<(HeaderName, String)>, Error> {
+    let configured =
+        service.headers.iter().filter(|(_, value)| !(settings.anonymous && value.contains("${")));
+    let given = settings.headers.iter().map(|(name, value)| (name, value));
+    let mut headers = Vec::<(HeaderName, String)>::new();
+    for (name, template) in configured.chain(given) {
+        let (Ok(parsed), Ok(_)) = (HeaderName::try_from(name), HeaderValue::try_from(template))
+        else {
+            return Err(Error::Usage(format!("`{name}` or its value is not fit for a header")));
+        };
+        headers.retain(|(earlier, _)| *earlier != parsed);
+        headers.push((parsed, template.clone()));
+    }
+    Ok(headers)
+}

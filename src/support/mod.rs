@@ -1,0 +1,24 @@
+//! What any layer may need, and what knows nothing of specs or tools.
+
+#[cfg(feature = "compiler")]
+pub(crate) mod cache;
+pub(crate) mod headers;
+#[cfg(any(feature = "remote", feature = "runtime"))]
+pub(crate) mod http;
+pub(crate) mod json;
+pub(crate) mod markdown;
+pub(crate) mod media;
+pub(crate) mod pointer;
+pub(crate) mod secrets;
+pub(crate) mod text;
+pub(crate) mod tokens;
+pub(crate) mod variables;
+
+/// A map that keeps the order in which it was filled.
+pub(crate) type Map<V> = indexmap::IndexMap<String, V, foldhash::fast::RandomState>;
+
+/// A number between 0 and 2^64 that differs each time: for jitter, boundaries and request ids.
+pub(crate) fn random() -> u64 {
+    use std::hash::{BuildHasher, RandomState};
+    RandomState::new().hash_one(())
+}

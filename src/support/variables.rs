@@ -1,0 +1,32 @@
+//! `${NAME}` and `${NAME:-default}` in the text of a setting.
+
+/// The variables that a text names.
+pub(crate) fn names(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (_, name, _, after) = split(text)?;
+        text = after;
+        Some(name)
+    })
+}
+
+/// Replaces each variable with what `value_of` makes of its name and its default.
+pub(crate) fn expand<E>(
+    mut text: &str,
+    mut value_of: impl FnMut(&str, Option<&str>) -> Result<String, E>,
+) -> Result<String, E> {
+    let mut expanded = String::new();
+    while let Some((before, name, default, after)) = split(text) {
+        expanded += before;
+        expanded += &value_of(name, default)?;
+        text = after;
+    }
+    Ok(expanded + text)
+}
+
+/// What is before the first variable, its name and default, and what is after it.
+fn split(text: &str) -> Option<(&str, &str, Option<&str>, &str)> {
+    let (before, rest) = text.split_once("${")?;
+    let (inner, after) = rest.split_once('}')?;
+    let (name, default) = inner.split_once(":-").unzip();
+    Some((before, name.unwrap_or(inner), default, after))
+}
