@@ -7,6 +7,8 @@ mod encoding;
 mod keys;
 mod offers;
 mod operation;
+#[cfg(test)]
+mod oracle;
 mod parameters;
 pub(crate) mod prose;
 mod responses;
