@@ -333,3 +333,22 @@ paths:
             .contains("Requires")
     );
 }
+
+#[test]
+fn the_graph_can_first_be_asked_for_by_many_rayon_tasks() {
+    use rayon::prelude::*;
+    let paths: String = (0..600).map(|n| format!("  /things{n}/{{id}}: {{get: {{}}}}\n")).collect();
+    let (done, waiting) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+        for _ in 0..10 {
+            let compiled = crate::support::compile(&format!("paths:\n{paths}"));
+            let count = |_| compiled.graph().resources().len();
+            let tasks = (0..64).into_par_iter().with_max_len(1);
+            done.send(pool.install(|| tasks.map(count).min())).unwrap();
+        }
+    });
+    for _ in 0..10 {
+        assert_eq!(waiting.recv_timeout(std::time::Duration::from_secs(120)), Ok(Some(600)));
+    }
+}

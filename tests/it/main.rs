@@ -1,9 +1,9 @@
 //! The integration tests, in one binary because each costs a link.
 
-mod audit;
 mod diff;
 mod graph;
 mod install;
+mod layers;
 mod loading;
 mod lowering;
 mod manual;
@@ -22,5 +22,6 @@ mod support;
 #[cfg(unix)]
 mod upstream;
 mod usage;
+mod validate;
 mod verify;
 mod views;
