@@ -35,7 +35,7 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --no-self-update
-          cargo +stable install --locked --path . --root dist
+          cargo +stable install --locked --profile dist --path . --root dist
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$(dist/bin/mcpgen --version)" = "mcpgen ${GITHUB_REF_NAME#v}"
