@@ -24,7 +24,9 @@ impl Emitter for Registry {
         };
         files.add_with(stored::REGISTRY, move || {
             let services: Map<_, _> = compiled.services().iter().map(entry).collect();
-            pretty(&json!({"format_version": FORMAT_VERSION, "services": services}))
+            let versions = compiled.services().iter().map(Service::format_version);
+            let version = versions.max().unwrap_or(FORMAT_VERSION);
+            pretty(&json!({"format_version": version, "services": services}))
         });
     }
 }

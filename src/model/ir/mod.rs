@@ -49,8 +49,10 @@ pub(crate) use crate::support::Map;
 /// The `x-*` fields of one object in a spec. They are there for transformers and dropped after.
 pub(crate) type Extensions = Vec<(String, serde_json::Value)>;
 
-/// The version of everything that a generated folder stores.
+/// The first format of a generated folder, which its graph and its report still have.
 pub(crate) const FORMAT_VERSION: u32 = 1;
+/// The format of a folder that the first release must refuse. No later one can be read.
+pub(crate) const LATEST_FORMAT_VERSION: u32 = 2;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

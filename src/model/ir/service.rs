@@ -3,7 +3,10 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Guide, Map, Operation, Schema, Schemas, SecurityScheme, Upstream, is_default};
+use super::{
+    FORMAT_VERSION, Guide, Kind, LATEST_FORMAT_VERSION, Map, Operation, Schema, Schemas,
+    SecurityScheme, Upstream, is_default,
+};
 
 /// An API: its operations, and what they share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,6 +108,17 @@ impl Service {
         let own = self.operations.iter_mut().flat_map(Operation::schemas_mut);
         let roots: Vec<_> = own.chain(self.schemas.0.values_mut()).collect();
         roots.into_par_iter().for_each(|schema| schema.walk_mut(&mut &visit));
+    }
+
+    /// The oldest format whose readers understand all of the service, and ignore none of its rules.
+    pub(crate) fn format_version(&self) -> u32 {
+        let is_new_kind =
+            |tool: &Operation| !matches!(tool.kind, Kind::Http | Kind::Mcp | Kind::Guide);
+        let reasons = [
+            // Each is a thing that the first release would misread or ignore.
+            self.operations.iter().any(is_new_kind),
+        ];
+        if reasons.contains(&true) { LATEST_FORMAT_VERSION } else { FORMAT_VERSION }
     }
 
     /// Whether the tools make HTTP requests.

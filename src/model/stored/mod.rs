@@ -12,7 +12,7 @@ use serde::Deserialize;
 use self::parse::parse_service;
 #[cfg(feature = "compiler")]
 pub(crate) use self::write::write_service;
-use crate::model::ir::{FORMAT_VERSION, Map, Service};
+use crate::model::ir::{LATEST_FORMAT_VERSION, Map, Service};
 use crate::model::{Compiled, Error};
 
 pub(crate) const REGISTRY: &str = "registry.json";
@@ -90,9 +90,9 @@ fn damaged(name: &str, why: &serde_json::Error) -> Error {
 }
 
 fn check_version(found: u32) -> Result<(), Error> {
-    if found > FORMAT_VERSION {
+    if found > LATEST_FORMAT_VERSION {
         return Err(Error::Failed(format!(
-            "the folder has format {found}, and this mcpgen reads up to {FORMAT_VERSION}; upgrade mcpgen"
+            "the folder has format {found}, and this mcpgen reads up to {LATEST_FORMAT_VERSION}; upgrade mcpgen"
         )));
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::io;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::model::ir::{FORMAT_VERSION, Service};
+use crate::model::ir::Service;
 use crate::support::secrets::is_literal_secret;
 
 #[derive(Serialize)]
@@ -24,7 +24,7 @@ pub(crate) fn write_service(service: &Service) -> String {
     }
     let mut bytes = Vec::new();
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, OuterLines::default());
-    Stored { format_version: FORMAT_VERSION, service }
+    Stored { format_version: service.format_version(), service }
         .serialize(&mut serializer)
         .expect("the IR has only text keys");
     bytes.push(b'\n');
