@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::auth::Tokens;
 use super::environment::Environment;
+use super::store::Store;
 use super::{Call, CallError, Reply, Request, Runtime, ToolResult};
 use crate::model::ir::Map;
 use crate::model::{Compiled, Error};
@@ -37,6 +38,7 @@ pub(super) struct Settings {
     pub(super) max_reply_bytes: usize,
     pub(super) environment: Environment,
     pub(super) tokens: Tokens,
+    pub(super) store: Store,
     pub(super) on_request: Vec<Interceptor<Request>>,
     pub(super) on_reply: Vec<Interceptor<Reply>>,
     pub(super) handlers: Map<Handler>,
@@ -71,6 +73,7 @@ impl Builder {
             max_reply_bytes: 64 << 20,
             environment: Environment::default(),
             tokens: Tokens::default(),
+            store: Store::default(),
             on_request: Vec::new(),
             on_reply: Vec::new(),
             handlers: Map::default(),
@@ -216,7 +219,9 @@ impl Builder {
     }
 
     /// Checks the settings. No connection is made, and no certificate read, before the first call.
-    pub fn build(self) -> Result<Runtime, Error> {
+    pub fn build(mut self) -> Result<Runtime, Error> {
+        self.settings.store =
+            Store::new(&self.settings.environment).map_err(|error| Error::Usage(error.message))?;
         let runtime = Runtime::new(self.compiled, Arc::new(self.settings))?;
         let mut names = foldhash::HashSet::<String>::default();
         for name in runtime.custom_tools().iter().map(CustomTool::name) {

@@ -1,8 +1,12 @@
 //! What a caller asks for.
 
 use std::fmt;
+use std::sync::Arc;
 
 use url::Url;
+
+use super::caller::Caller;
+use super::store::fingerprint;
 
 /// The arguments of a call, by key.
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
@@ -27,6 +31,20 @@ pub struct Call {
 pub(crate) struct CallContext {
     /// The caller's own key or token.
     pub(super) credential: Option<String>,
+    /// Who signed in, if callers do.
+    pub(crate) caller: Option<Arc<Caller>>,
+}
+
+impl CallContext {
+    /// Whose a task or a confirmation is. It is empty where callers cannot be told apart.
+    #[allow(dead_code)]
+    pub(crate) fn owner(&self) -> String {
+        match (&self.caller, &self.credential) {
+            (Some(caller), _) => format!("caller:{}", caller.id),
+            (None, Some(secret)) => format!("credential:{}", fingerprint(secret)),
+            (None, None) => String::new(),
+        }
+    }
 }
 
 impl Call {

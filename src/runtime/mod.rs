@@ -26,6 +26,7 @@ mod auth;
 pub(crate) mod backend;
 mod builder;
 mod call;
+pub(crate) mod caller;
 mod environment;
 mod error;
 mod mask;
@@ -37,6 +38,7 @@ mod request;
 mod result;
 mod select;
 mod state;
+pub(crate) mod store;
 pub(crate) mod typed;
 
 use std::fmt;
@@ -112,6 +114,12 @@ impl Runtime {
     /// The tools that [`Builder::tool`] added.
     pub(crate) fn custom_tools(&self) -> &[CustomTool] {
         &self.0.settings.custom_tools
+    }
+
+    /// What outlives a request and a reload, and what replicas share.
+    #[allow(dead_code)]
+    pub(crate) fn store(&self) -> &store::Store {
+        &self.0.settings.store
     }
 
     /// The operation with this name or alias.

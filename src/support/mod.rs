@@ -2,6 +2,8 @@
 
 #[cfg(feature = "compiler")]
 pub(crate) mod cache;
+#[cfg(feature = "runtime")]
+pub(crate) mod expiring;
 pub(crate) mod headers;
 #[cfg(any(feature = "remote", feature = "runtime"))]
 pub(crate) mod http;
