@@ -31,6 +31,7 @@ pub(super) struct Settings {
     pub(super) anonymous: bool,
     pub(super) per_caller: bool,
     pub(super) views: bool,
+    pub(super) lean: bool,
     pub(super) timeout: Duration,
     pub(super) retries: u32,
     pub(super) retry_delay: Duration,
@@ -66,6 +67,7 @@ impl Builder {
             anonymous: false,
             per_caller: false,
             views: false,
+            lean: false,
             timeout: Duration::from_secs(30),
             retries: 3,
             retry_delay: Duration::from_secs(1),
@@ -134,6 +136,12 @@ impl Builder {
     /// The characters past which a result is cut. The default is 40,000.
     pub fn result_budget(mut self, characters: usize) -> Self {
         self.settings.result_budget = characters;
+        self
+    }
+
+    /// Whether results leave out nulls, empty values, links to the API and repeated objects.
+    pub fn lean(mut self, lean: bool) -> Self {
+        self.settings.lean = lean;
         self
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::caller::Caller;
+use super::progress::Progress;
 use super::store::fingerprint;
 
 /// The arguments of a call, by key.
@@ -33,6 +34,8 @@ pub(crate) struct CallContext {
     pub(super) credential: Option<String>,
     /// Who signed in, if callers do.
     pub(crate) caller: Option<Arc<Caller>>,
+    /// Where to say how far the call has come.
+    pub(crate) progress: Progress,
 }
 
 impl CallContext {

@@ -30,7 +30,8 @@ impl Reply {
             Content::Text(text) => Some(text),
             _ => None,
         });
-        notes.chain(blocks).for_each(|text| *text = secrets.mask(std::mem::take(text)));
+        (notes.chain(blocks).chain(&mut self.fault))
+            .for_each(|text| *text = secrets.mask(std::mem::take(text)));
         self.mask_body(&secrets);
         self
     }

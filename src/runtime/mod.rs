@@ -32,6 +32,7 @@ mod error;
 mod mask;
 mod outbound;
 mod pipeline;
+mod progress;
 mod render;
 mod reply;
 mod request;
@@ -59,6 +60,8 @@ use self::builder::Settings;
 #[cfg(feature = "server")]
 pub(crate) use self::environment::Environment;
 use self::pipeline::{Executed, Reader};
+#[cfg(feature = "server")]
+pub(crate) use self::progress::Progress;
 pub(crate) use self::render::View;
 use self::state::ServiceState;
 use crate::model::ir::{Map, Operation, Service};

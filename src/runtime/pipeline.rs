@@ -55,7 +55,7 @@ impl Runtime {
 impl Executed<'_> {
     /// Selects from the reply, cuts it to the budget and words it, for a model.
     pub(super) fn render(self) -> Result<ToolResult, CallError> {
-        Ok(render::result(self.target, self.reply.error_for_status()?, &self.controls))
+        render::result(self.target, self.reply.error_for_status()?, &self.controls)
     }
 }
 

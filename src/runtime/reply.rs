@@ -37,6 +37,8 @@ pub struct Reply {
     pub(super) secrets: Secrets,
     /// What to do if the API wants credentials.
     pub(super) help: Option<String>,
+    /// Why it is a failure, where its status does not say so, or not all.
+    pub(super) fault: Option<String>,
 }
 
 /// The URL that a call asked for, and the one that answered.
@@ -59,8 +61,8 @@ impl Reply {
         headers: HeaderMap,
         body: Vec<u8>,
     ) -> Self {
-        let (route, blocks, notes, next_page, secrets, help) = Default::default();
-        Self { status, headers, body, call, route, blocks, notes, next_page, secrets, help }
+        let (route, blocks, notes, next_page, secrets, help, fault) = Default::default();
+        Self { status, headers, body, call, route, blocks, notes, next_page, secrets, help, fault }
     }
 
     /// The success of a tool that gives MCP content.
@@ -87,7 +89,7 @@ impl Reply {
     }
 
     pub(super) fn is_failure(&self) -> bool {
-        self.status.as_u16() >= 400
+        self.status.as_u16() >= 400 || self.fault.is_some()
     }
 
     pub(super) fn set_body(&mut self, body: Decoded) {

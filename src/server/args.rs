@@ -32,6 +32,9 @@ pub struct ApiArgs {
     /// Cut a result at this many characters [default: 40000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(100..))]
     max_result_chars: Option<u32>,
+    /// Leave nulls, empty values, links to the API and repeated objects out of results
+    #[arg(long)]
+    lean: bool,
     /// Refuse a reply that unpacks to more than this [default: 64 MiB]
     #[arg(long, value_name = "N")]
     max_reply_bytes: Option<usize>,
@@ -105,6 +108,7 @@ impl ApiArgs {
         }
         builder = self.base_url.iter().fold(builder, Builder::base_url);
         builder = self.anonymous.then_some(true).into_iter().fold(builder, Builder::anonymous);
+        builder = self.lean.then_some(true).into_iter().fold(builder, Builder::lean);
         builder = self.timeout.into_iter().fold(builder, Builder::timeout);
         builder = self.retries.into_iter().fold(builder, Builder::retries);
         builder = self.max_reply_bytes.into_iter().fold(builder, Builder::max_reply_bytes);

@@ -15,8 +15,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
 use super::http::CallerCredential;
-use super::{Server, apps, guides, resources};
-use crate::runtime::{Call, Content, ToolResult};
+use super::{Server, apps, guides, progress, resources};
+use crate::runtime::{Call, Content, Progress, ToolResult};
 use crate::support::random;
 
 pub(super) struct Handler(pub(super) Server);
@@ -57,6 +57,8 @@ impl ServerHandler for Handler {
         if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
             call = call.with_credential(secret);
         }
+        let messages;
+        (call.context.progress, messages) = Progress::channel();
         let asked = offer.runtime.has_views().then(|| call.clone());
         let Some(running) = offer.catalog(&self.0.options).call(call) else {
             return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
@@ -67,7 +69,10 @@ impl ServerHandler for Handler {
         // At the highest level, so that the id is there whatever the level of the log.
         let span = tracing::error_span!("call", request_id = id, tool = &*name);
         let started = Instant::now();
-        let result = context.ct.run_until_cancelled(running).instrument(span.clone()).await;
+        let result = tokio::select! {
+            result = context.ct.run_until_cancelled(running).instrument(span.clone()) => result,
+            never = progress::notify(messages, &context) => match never {},
+        };
         span.in_scope(|| log(result.as_ref(), started));
         let mut result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;

@@ -26,6 +26,7 @@ mod http;
 mod modes;
 mod process;
 mod program;
+mod progress;
 mod resources;
 mod signals;
 mod stdio;

@@ -198,6 +198,12 @@ fn controls(operation: &Operation) -> Map<String, Value> {
             json!({"type": "integer", "description": "Follow up to this many pages."}),
         );
     }
+    if operation.responses.iter().any(|response| response.status == "202") {
+        controls.insert(
+            "_wait".into(),
+            json!({"type": "integer", "description": "Seconds to wait for the job to end."}),
+        );
+    }
     let mut offer = |key: &str, media_types: Vec<&String>| {
         if media_types.len() > 1 {
             controls.insert(

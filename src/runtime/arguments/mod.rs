@@ -5,6 +5,7 @@ mod media;
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -16,6 +17,7 @@ use crate::model::schema::{self, Direction, Violation};
 use crate::support::json;
 
 const MAX_PAGES: u64 = 1000;
+const MAX_WAIT_SECONDS: f64 = 3600.0;
 /// A message lists this many faults at most.
 const MAX_FAULTS: usize = 20;
 
@@ -25,6 +27,8 @@ pub(super) struct Controls {
     pub(super) select: Option<Arc<Selection>>,
     /// Without it, nothing looks for a next page.
     pub(super) max_pages: Option<u64>,
+    /// How long to poll a job that the call starts.
+    pub(super) wait: Option<Duration>,
 }
 
 /// A call whose arguments are fit to send.
@@ -43,7 +47,7 @@ pub(super) struct Checked<'a> {
 pub(super) type Filled<'a> = (&'a Argument, &'a Value);
 
 impl Controls {
-    /// Removes and checks `_select` and `_max_pages`, so that a fault in them sends nothing.
+    /// Removes and checks the controls, so that a fault in them sends nothing.
     pub(super) fn take(
         operation: &Operation,
         arguments: &mut Arguments,
@@ -59,7 +63,8 @@ impl Controls {
         if max_pages > 1 && !operation.hints.read_only && Paging::of(operation).is_none() {
             return Err(CallError::user("this tool does not page; leave out `_max_pages`"));
         }
-        Ok(Self { select, max_pages: Some(max_pages) })
+        let wait = take(operation, arguments, "_wait").map(|given| wait(&given)).transpose()?;
+        Ok(Self { select, max_pages: Some(max_pages), wait })
     }
 }
 
@@ -152,6 +157,14 @@ impl Rules<'_> {
         }
         if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
     }
+}
+
+fn wait(given: &Value) -> Result<Duration, CallError> {
+    let seconds = given.as_f64().or_else(|| given.as_str()?.parse().ok());
+    let seconds = seconds.filter(|seconds| (0.0..=MAX_WAIT_SECONDS).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| {
+        CallError::user(format!("`_wait` must be a number of seconds, at most {MAX_WAIT_SECONDS}"))
+    })
 }
 
 fn refusal(faults: &[Violation]) -> CallError {

@@ -82,11 +82,6 @@ pub(in crate::runtime) fn wait_asked_by(
     headers: &HeaderMap,
 ) -> Option<Duration> {
     let get = |name: &str| headers.get(name).and_then(text);
-    let retry_after = || {
-        let precise =
-            get("retry-after-ms").and_then(|ms| ms.parse::<f64>().ok()).map(|ms| ms / 1000.0);
-        precise.or_else(|| seconds(get("retry-after")?))
-    };
     let quota = || {
         let mut used_up = QUOTAS.iter().filter(|(left, _)| {
             headers.get(left).and_then(text).is_some_and(|left| left.parse() == Ok(0.0))
@@ -96,9 +91,18 @@ pub(in crate::runtime) fn wait_asked_by(
             .or_else(|| structured(get("ratelimit")?))
     };
     // On a success, `Retry-After` says when to poll a job and is no limit.
-    let wait =
-        matches!(status.as_u16(), 403 | 429 | 503).then(retry_after).flatten().or_else(quota)?;
-    Duration::try_from_secs_f64(wait.clamp(0.0, YEAR)).ok()
+    let wait = matches!(status.as_u16(), 403 | 429 | 503).then(|| retry_after(headers)).flatten();
+    wait.or_else(|| duration(quota()?))
+}
+
+pub(in crate::runtime) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let get = |name: &str| headers.get(name).and_then(text);
+    let precise = get("retry-after-ms").and_then(|ms| ms.parse::<f64>().ok()).map(|ms| ms / 1000.0);
+    duration(precise.or_else(|| seconds(get("retry-after")?))?)
+}
+
+fn duration(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds.clamp(0.0, YEAR)).ok()
 }
 
 fn text(value: &HeaderValue) -> Option<&str> {

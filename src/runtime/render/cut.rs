@@ -1,5 +1,6 @@
 //! Cuts a body to a number of characters. JSON stays JSON, and loses whole items where it can.
 
+use super::fields::{member, projection};
 use crate::runtime::reply::Decoded;
 use crate::support::json;
 
@@ -14,6 +15,8 @@ pub(super) struct Cut {
     pub(super) summary: String,
     /// The JMESPath of the rest.
     pub(super) rest: String,
+    /// The JMESPath of a few fields of every item, where a list of objects was cut.
+    pub(super) projection: Option<String>,
 }
 
 pub(super) fn to_budget(body: Decoded, budget: usize) -> (Decoded, Option<Cut>) {
@@ -72,10 +75,14 @@ fn fit_array(items: &[&str], room: usize, path: &str, depth: usize) -> (String, 
         } else {
             String::new()
         };
-        return (format!("[{part}]"), Cut { summary: cut.summary + &others, rest: cut.rest });
+        let projection = projection(path, first).filter(|_| items.len() > 1).or(cut.projection);
+        let cut = Cut { summary: cut.summary + &others, rest: cut.rest, projection };
+        return (format!("[{part}]"), cut);
     }
     let summary = format!("Cut to {kept} of the {} items{}", items.len(), of(path));
-    (format!("[{}]", items[..kept].join(",")), Cut { summary, rest: format!("{path}[{kept}:]") })
+    let projection = items.first().and_then(|first| projection(path, first));
+    let cut = Cut { summary, rest: format!("{path}[{kept}:]"), projection };
+    (format!("[{}]", items[..kept].join(",")), cut)
 }
 
 /// Keeps the small members, which hold counts and cursors, and cuts the next into what room is left.
@@ -120,6 +127,7 @@ fn fit_object(
         None => Cut {
             summary: format!("Cut, {without}"),
             rest: member(path, names.first().unwrap_or(&"")),
+            projection: None,
         },
     };
     (text, cut)
@@ -130,14 +138,8 @@ fn of_text(kept: &str, text: &str, path: &str) -> Cut {
     Cut {
         summary,
         rest: format!("skip({}, `{}`)", if path.is_empty() { "@" } else { path }, size(kept)),
+        projection: None,
     }
-}
-
-fn member(path: &str, name: &str) -> String {
-    let is_bare = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let step = if is_bare { name.to_owned() } else { json::to_text(&head(name, 200)) };
-    if path.is_empty() { step } else { format!("{path}.{step}") }
 }
 
 fn of(path: &str) -> String {

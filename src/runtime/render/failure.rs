@@ -33,6 +33,7 @@ impl Reply {
 fn failure(reply: &Reply) -> CallError {
     let category = match throttle::is_rate_limit(reply.status, &reply.headers) {
         true => Category::RateLimit,
+        false if reply.status.is_success() => Category::System,
         false => Category::of_status(reply.status.as_u16()),
     };
     let (said, body) = match reply.decoded().map(|body| cut::to_budget(body, MAX_BODY_CHARACTERS).0)
@@ -48,6 +49,11 @@ fn failure(reply: &Reply) -> CallError {
     };
     let status =
         format!("{} {}", reply.status.as_u16(), reply.status.canonical_reason().unwrap_or("Error"));
+    let status = match &reply.fault {
+        Some(fault) if reply.status.is_success() => fault.clone(),
+        Some(fault) => format!("{fault} {status}"),
+        None => status,
+    };
     let wait = throttle::wait_asked_by(reply.status, &reply.headers);
     CallError {
         category,

@@ -1,24 +1,31 @@
 //! Turns replies into what a model reads: the body, trimmed and bounded, and a few notes.
 
 mod cut;
+mod facts;
 mod failure;
+mod fields;
+mod lean;
+mod outline;
 mod view;
 
 use serde_json::{Value, json};
 
+use self::cut::Cut;
 pub(crate) use self::view::View;
 use super::arguments::Controls;
 use super::reply::Decoded;
 use super::select::Selection;
-use super::{Arguments, Content, Reply, Target, ToolResult};
+use super::{Arguments, CallError, Content, Reply, Target, ToolResult};
 use crate::model::ir::Operation;
-use crate::support::json;
 
 /// Bytes cannot be cut. More than this, as base64, is more than MCP clients take.
 const MAX_BYTES: usize = 4 << 20;
-const MAX_HEADER_BYTES: usize = 2000;
 
-pub(super) fn result(target: Target<'_>, mut reply: Reply, controls: &Controls) -> ToolResult {
+pub(super) fn result(
+    target: Target<'_>,
+    mut reply: Reply,
+    controls: &Controls,
+) -> Result<ToolResult, CallError> {
     let (select, has_schema) = (controls.select.as_deref(), target.service.output_schema);
     let blocks = reply.blocks.take();
     let fits = |blocks: &[Content]| {
@@ -27,16 +34,17 @@ pub(super) fn result(target: Target<'_>, mut reply: Reply, controls: &Controls) 
     };
     let attachments = match blocks {
         Some(blocks) if select.is_none() && !has_schema && fits(&blocks) => {
-            return ToolResult::new(blocks);
+            return Ok(ToolResult::new(blocks));
         }
         blocks => blocks.into_iter().flatten().filter(|block| block.as_text().is_none()),
     };
 
     let mut notes = Arguments::new();
-    let headers = headers_of(target.operation, &reply);
+    let headers = facts::headers(target.operation, &reply);
     if !headers.is_empty() {
         notes.insert("headers".into(), headers.into());
     }
+    notes.extend(facts::total_in_headers(&reply).map(|total| ("total".into(), total.into())));
     notes.append(&mut reply.notes);
 
     let body = reply.decoded();
@@ -47,7 +55,7 @@ pub(super) fn result(target: Target<'_>, mut reply: Reply, controls: &Controls) 
         _ if body.as_ref().map_or(reply.body.is_empty(), is_empty) => {
             Some(Decoded::Json(json!({ "status": reply.status.as_u16() }).to_string()))
         }
-        Some(body) => Some(trim(target, body, select, &mut notes)),
+        Some(body) => Some(trim(target, body, select, &mut notes)?),
         None => None,
     };
     let structured_content = has_schema.then(|| structured(body.as_ref(), &notes));
@@ -57,55 +65,85 @@ pub(super) fn result(target: Target<'_>, mut reply: Reply, controls: &Controls) 
     }];
     content.extend(attachments);
     content.extend((!notes.is_empty()).then(|| Content::Text(Value::from(notes).to_string())));
-    ToolResult { structured_content, view, ..ToolResult::new(content) }
+    Ok(ToolResult { structured_content, view, ..ToolResult::new(content) })
 }
 
-/// Applies `_select` and the budget. The call has had its effect, so neither may fail it.
+/// Applies `_select`, `--lean` and the budget.
 fn trim(
     target: Target<'_>,
     body: Decoded,
     select: Option<&Selection>,
     notes: &mut Arguments,
-) -> Decoded {
-    let (body, applied) = match select.map(|selection| selection.apply(&body)) {
+) -> Result<Decoded, CallError> {
+    let (body, applied) = match select {
+        Some(selection) => selected(target.operation, body, selection, notes)?,
         None => (body, None),
-        Some(Ok(selected)) => {
-            if matches!(&selected, Decoded::Json(json) if json == "null") {
-                notes
-                    .insert("select".into(), format!("Nothing matched. {}", outline(&body)).into());
-            }
-            (selected, select)
-        }
-        Some(Err(why)) => {
-            notes.insert("select".into(), format!("Not applied: {why}").into());
-            (body, None)
-        }
     };
-    let (body, cut) = cut::to_budget(body, target.settings.result_budget);
-    if let Some(cut) = cut {
-        let rest =
-            applied.map_or_else(|| cut.rest.clone(), |first| format!("{first} | {}", cut.rest));
-        let caution =
-            if target.operation.hints.read_only { "" } else { " That repeats the call's effect." };
-        let advice = format!("For the rest, call again with `_select` set to: {rest}");
-        notes.insert("cut".into(), format!("{}.{caution} {advice}", cut.summary).into());
+    let budget = target.settings.result_budget;
+    // What a selection names is wanted as it is, unless it is only the rest of a list.
+    let is_lean = target.settings.lean && applied.as_ref().is_none_or(|text| text.ends_with(":]"));
+    let body = match &body {
+        Decoded::Json(json) if is_lean => {
+            lean::apply(json, target.base_url().ok().as_ref(), budget)
+        }
+        _ => None,
     }
-    body
+    .map_or(body, |(json, note)| {
+        notes.insert("lean".into(), note.into());
+        Decoded::Json(json)
+    });
+    let (body, cut) = cut::to_budget(body, budget);
+    notes.extend(cut.map(|cut| ("cut".into(), advice(target, &cut, applied.as_deref()).into())));
+    Ok(body)
 }
 
-/// What a caller needs to know to mend a `_select`.
-fn outline(body: &Decoded) -> String {
-    let Decoded::Json(json) = body else { return "The reply is text.".into() };
-    let keys = |object: &str| {
-        let names: Vec<String> = json::members(object)?.into_keys().collect();
-        Some(crate::support::text::shorten(&names.join(", "), 500).into_owned())
-    };
-    let first_item = || keys(json::items(json)?.first()?);
-    (keys(json).map(|keys| format!("The reply is an object with: {keys}")))
-        .or_else(|| {
-            first_item().map(|keys| format!("The reply is an array of objects with: {keys}"))
-        })
-        .unwrap_or_else(|| "The reply holds no object.".into())
+/// The body after a selection, and the selection's text if it was applied.
+fn selected(
+    operation: &Operation,
+    body: Decoded,
+    selection: &Selection,
+    notes: &mut Arguments,
+) -> Result<(Decoded, Option<String>), CallError> {
+    match selection.apply(&body) {
+        Ok(selected) => {
+            let opening = match &selected {
+                Decoded::Json(json) if outline::is_only_nulls(json) => {
+                    Some("Only nulls were found.")
+                }
+                // A projection drops its nulls, so a wrong name leaves an empty list.
+                Decoded::Json(json) if json == "[]" => Some("Nothing matched."),
+                _ => None,
+            };
+            let note = opening.map(|opening| format!("{opening} {}", outline::of(&body)));
+            notes.extend(note.map(|note| ("select".into(), note.into())));
+            if let Some(total) = facts::total_in_body(operation, &body) {
+                notes.entry("total").or_insert(total.into());
+            }
+            Ok((selected, Some(selection.to_string())))
+        }
+        Err(why) if operation.hints.read_only => {
+            Err(CallError::user(format!("`_select` failed: {why}")).with_help(outline::of(&body)))
+        }
+        // A write cannot be made again for its reply.
+        Err(why) => {
+            notes.insert("select".into(), format!("Not applied: {why}").into());
+            Ok((body, None))
+        }
+    }
+}
+
+/// What was cut, and the cheapest ways to what is missing.
+fn advice(target: Target<'_>, cut: &Cut, applied: Option<&str>) -> String {
+    let then =
+        |next: &str| applied.map_or_else(|| next.to_owned(), |first| format!("{first} | {next}"));
+    let mut advice = format!("{}.", cut.summary);
+    if let Some(projection) = &cut.projection {
+        advice += &format!(" To fit more, `_select` fewer fields, such as `{}`.", then(projection));
+    }
+    if !target.operation.hints.read_only {
+        advice += " Calling again repeats the call's effect.";
+    }
+    advice + &format!(" For the rest, call again with `_select` set to: {}", then(&cut.rest))
 }
 
 /// Some clients show a model only this, so the notes are in it too.
@@ -115,31 +153,6 @@ fn structured(body: Option<&Decoded>, notes: &Arguments) -> Value {
         Decoded::Text(text) => Value::from(text.as_str()),
     });
     result.map(|result| ("result".to_owned(), result)).into_iter().chain(notes.clone()).collect()
-}
-
-/// The headers that a next call may need.
-fn headers_of(operation: &Operation, reply: &Reply) -> Arguments {
-    let of_head: &[&str] = match operation.method.as_str() {
-        "HEAD" => &["Content-Type", "Content-Length", "Last-Modified"],
-        "OPTIONS" => &["Allow"],
-        _ => &[],
-    };
-    let usual = ["Location", "Operation-Location", "ETag"].iter().chain(of_head).copied();
-    let declared = operation.responses.iter().flat_map(|response| &response.headers);
-    let mut headers = Arguments::new();
-    for name in usual.chain(declared.map(String::as_str)) {
-        let is_wanted = || {
-            !name.to_ascii_lowercase().contains("cookie")
-                && !headers.keys().any(|known| known.eq_ignore_ascii_case(name))
-        };
-        if let Some(value) = reply.header(name).filter(|_| is_wanted()) {
-            headers.insert(
-                name.to_owned(),
-                crate::support::text::shorten(value, MAX_HEADER_BYTES).into(),
-            );
-        }
-    }
-    headers
 }
 
 fn bytes_of(reply: Reply) -> Content {

@@ -5,6 +5,8 @@ mod command;
 mod credentials;
 mod fixed;
 mod hooks;
+mod jobs;
+mod lean;
 mod network;
 mod pages;
 mod parameters;

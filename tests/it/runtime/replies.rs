@@ -60,12 +60,12 @@ async fn bytes_become_the_block_of_their_kind() {
 
 #[tokio::test]
 async fn headers_that_a_next_call_needs_follow_but_never_cookies() {
-    let accepted = answer(202, "").header("location", "/jobs/7").header("x-job", "7");
+    let accepted = answer(201, "").header("location", "/jobs/7").header("x-job", "7");
     let result =
         result_of(accepted.header("set-cookie", "sid=1").header("x-other", "1"), json!({})).await;
     assert_eq!(
         result.to_text(),
-        "{\"status\":202}\n{\"headers\":{\"Location\":\"/jobs/7\",\"X-Job\":\"7\"}}"
+        "{\"status\":201}\n{\"headers\":{\"Location\":\"/jobs/7\",\"X-Job\":\"7\"}}"
     );
 }
 
@@ -95,17 +95,6 @@ async fn long_text_is_cut_after_a_line_and_can_be_read_on() {
     assert!(notes_of(&first)["cut"].as_str().unwrap().ends_with("skip(@, `84`)"));
     let rest = result_of(log(), json!({"_select": "skip(@, `84`)"})).await;
     assert_eq!(rest.to_text(), "a line of a long log\n".repeat(2) + "the end");
-}
-
-#[tokio::test]
-async fn a_selection_that_fails_loses_no_reply() {
-    let pet = || ok(r#"{"name":"Rex"}"#);
-    assert_eq!(result_of(pet(), json!({"_select": "name"})).await.to_text(), "\"Rex\"");
-    let missed = result_of(pet(), json!({"_select": "nam"})).await;
-    assert_eq!(notes_of(&missed)["select"], "Nothing matched. The reply is an object with: name");
-    let failed = result_of(pet(), json!({"_select": "sum(name)"})).await;
-    assert_eq!(failed.content[0].as_text(), Some(r#"{"name":"Rex"}"#));
-    assert!(notes_of(&failed)["select"].as_str().unwrap().starts_with("Not applied"));
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::{Served, call, command, project, request};
 use crate::runtime::operation;
-use crate::runtime::stub::{Stub, ok, silence};
+use crate::runtime::stub::{Stub, answer, ok, silence};
 use crate::support::{Project, spec};
 
 /// A server that has been through the handshake of MCP 2025-11-25.
@@ -137,4 +137,18 @@ fn a_server_without_its_credentials_does_not_start() {
     let run = project.run(&["serve", "--header", "Authorization: ${NOT_SET}"]);
     assert!(run.code == 2 && run.stderr.contains("set NOT_SET"), "{run:?}");
     project.run(&["serve", "--anonymous"]).ok();
+}
+
+#[test]
+fn a_client_that_gives_a_token_hears_of_progress() {
+    let api = Stub::new([answer(202, "").header("location", "/jobs/7"), ok("done").held()]);
+    let mut server = session(&project(), &api, &[]);
+    let params =
+        json!({"name": "demo_op", "arguments": {"_wait": 600}, "_meta": {"progressToken": "p"}});
+    let heard = server.ask(&request(1, "tools/call", params))["params"].take();
+    assert_eq!(heard["progressToken"], "p");
+    assert!(heard["message"].as_str().unwrap().ends_with("s for the job"), "{heard}");
+    api.release();
+    let answered = std::iter::repeat_with(|| server.receive()).find(|message| message["id"] == 1);
+    assert_eq!(answered.unwrap()["result"]["content"][0]["text"], "done");
 }

@@ -52,6 +52,7 @@ impl<'a> Exchange<'a> {
         let asked = request.url.clone();
         let mut is_safe = self.target.operation.hints.idempotent
             || self.target.operation.hints.read_only
+            || request.method == Method::GET && self.target.operation.method != "GET"
             || request.headers.contains_key("idempotency-key");
         for _ in 0..=MAX_REDIRECTS {
             let response = self.send_with_retries(&request, is_safe).await?;
@@ -67,6 +68,16 @@ impl<'a> Exchange<'a> {
             is_safe |= request.method == Method::GET;
         }
         Err(CallError::system(format!("the API redirected more than {MAX_REDIRECTS} times")))
+    }
+
+    /// Sends a request to a URL that the API gave, with the care that a redirect gets.
+    pub(super) async fn run_at(
+        mut self,
+        mut request: Request,
+        url: Url,
+    ) -> Result<Reply, CallError> {
+        self.redirect(&mut request, StatusCode::TEMPORARY_REDIRECT, url);
+        self.run(request).await
     }
 
     /// Sends one request until its response is final. `is_safe` says that it may arrive twice.

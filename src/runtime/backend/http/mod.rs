@@ -2,6 +2,7 @@
 
 mod encode;
 mod exchange;
+mod job;
 mod pages;
 
 use std::sync::Arc;
@@ -13,7 +14,13 @@ use crate::runtime::{Call, CallError, Reply, Request, Target};
 
 pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
     let max_pages = checked.controls.max_pages;
-    let first = send(target, checked).await?;
+    let first = match checked.controls.wait {
+        Some(patience) => {
+            let request = encode::request(target, &checked)?;
+            Box::pin(job::wait(target, request, send(target, checked).await?, patience)).await
+        }
+        None => job::noted(send(target, checked).await?),
+    };
     Ok(match max_pages {
         Some(max_pages) if !first.is_failure() => pages::follow(target, first, max_pages).await,
         _ => first,

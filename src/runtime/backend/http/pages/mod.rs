@@ -39,6 +39,7 @@ pub(super) async fn follow(target: Target<'_>, first: Reply, max_pages: u64) -> 
             let note = format!("{opening} more pages; `_max_pages` gets several at once.{hint}");
             break (is_certain || max_pages > 1).then_some(note);
         }
+        call.context.progress.report(format_args!("Getting page {}", visited.len() + 1));
         match get(target, call).await {
             // The API does not heed the argument.
             Ok(reply) if reply.body == last.body && reply.header("link") == last.header("link") => {

@@ -1,0 +1,185 @@
+//! `_wait`: polls a job that the API has accepted, until it ends.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::header::{self, HeaderName};
+use reqwest::{Method, StatusCode};
+use serde_json::Value;
+use tokio::time::{Instant, sleep_until, timeout_at};
+use url::Url;
+
+use super::exchange::Exchange;
+use crate::runtime::outbound::throttle;
+use crate::runtime::{CallError, Reply, Request, Target};
+use crate::support::text::fold;
+
+/// Headers that name a monitor: a URL whose replies all state the job's status.
+const MONITORS: [&str; 2] = ["azure-asyncoperation", "operation-location"];
+/// Where replies state it.
+const STATUSES: [&str; 7] = [
+    "/status",
+    "/state",
+    "/properties/provisioningState",
+    "/job/status",
+    "/job/state",
+    "/data/status",
+    "/data/attributes/status",
+];
+const RUNNING: &str = "accepted canceling cancelling created creating deleting enqueued executing \
+    initializing inprogress inqueue new notstarted pending preparing processing provisioning queued \
+    received retrying running scheduled started starting submitted updating waiting working";
+const FAILED: &str =
+    "aborted canceled cancelled error errored expired failed failure rejected revoked timedout";
+const SUCCEEDED: &str = "complete completed done finished succeeded success successful";
+
+/// Unless the API says when to ask again, the pause doubles from the first to the last.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LAST_PAUSE: Duration = Duration::from_secs(5);
+/// What a poll gets beyond the time to wait, so that one that starts at the end is answered.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Where to ask how a job is doing.
+struct Job {
+    url: Url,
+    is_monitor: bool,
+}
+
+enum State {
+    Running,
+    /// With the API's word for it.
+    Failed(&'static str),
+    Ended,
+}
+
+/// The reply, with a note if it stands for work that is not done.
+pub(super) fn noted(mut reply: Reply) -> Reply {
+    let job = Job::started_by(&reply);
+    let is_accepted = reply.status == StatusCode::ACCEPTED;
+    if !is_accepted && job.is_none() {
+        return reply;
+    }
+    let advice = match job {
+        Some(_) => "Ask the API how the job is doing. Next time, `_wait: SECONDS` waits for it.",
+        None => "The API gave no URL to poll.",
+    };
+    let opening = if is_accepted { "202 Accepted" } else { "Started" };
+    reply.notes.insert("job".into(), format!("{opening}: it may not be done yet. {advice}").into());
+    reply
+}
+
+/// The job's last reply, or else `first` if that started none. `request` is what `first` answers.
+pub(super) async fn wait(
+    target: Target<'_>,
+    mut request: Request,
+    first: Reply,
+    patience: Duration,
+) -> Reply {
+    // A read that is not ready is simply made again.
+    let own = || Job { url: request.url.clone(), is_monitor: false };
+    let again = || {
+        let job = (request.method == Method::GET && !first.is_failure()).then(own);
+        job.filter(|job| matches!(job.state(&first), State::Running))
+    };
+    let Some(mut job) = Job::started_by(&first).or_else(again) else {
+        return noted(first);
+    };
+    request.turn_into_get();
+    let stale: Vec<HeaderName> = request.headers.keys().filter(is_about_one).cloned().collect();
+    stale.iter().for_each(|name| _ = request.headers.remove(name));
+
+    let (started, location) = (Instant::now(), first.headers.get(header::LOCATION).cloned());
+    let (deadline, mut pause, mut last) = (started + patience, FIRST_PAUSE, first);
+    let unknown = loop {
+        let (now, asked) = (Instant::now(), throttle::retry_after(&last.headers));
+        if now >= deadline || asked.is_some_and(|asked| now + asked > deadline) {
+            break format!("The job has not ended after {} s", started.elapsed().as_secs());
+        }
+        let seconds = started.elapsed().as_secs();
+        last.call.context.progress.report(format_args!("Waited {seconds} s for the job"));
+        sleep_until(deadline.min(now + asked.unwrap_or(pause).max(FIRST_PAUSE))).await;
+        pause = LAST_PAUSE.min(pause * 2);
+        last = match timeout_at(deadline + GRACE, poll(target, &request, &job, &last)).await {
+            Ok(Ok(reply)) => reply,
+            Ok(Err(error)) => {
+                break format!("The job may not have ended, as a poll failed: {error}");
+            }
+            Err(_) => continue,
+        };
+        if last.is_failure() {
+            last.fault =
+                Some(format!("the API accepted the call, but its job at {} gave", job.url));
+            return last;
+        }
+        match job.state(&last) {
+            State::Running if job.is_monitor => continue,
+            State::Running => {
+                job = Job::started_by(&last).unwrap_or(job);
+                continue;
+            }
+            State::Failed(word) => last.fault = Some(format!("the job ended as `{word}`")),
+            // Beside a monitor, this is where the job's product is.
+            State::Ended if job.is_monitor && !last.headers.contains_key(header::LOCATION) => {
+                last.headers.extend(location.map(|location| (header::LOCATION, location)));
+            }
+            State::Ended => {}
+        }
+        return last;
+    };
+    let advice = if target.operation.hints.read_only { "" } else { " Do not start it again." };
+    last.notes.insert("job".into(), format!("{unknown}. It is at {}.{advice}", job.url).into());
+    last
+}
+
+async fn poll(
+    target: Target<'_>,
+    request: &Request,
+    job: &Job,
+    last: &Reply,
+) -> Result<Reply, CallError> {
+    let exchange = Exchange::new(target, Arc::clone(&last.call)).await?;
+    let mut reply = exchange.run_at(request.clone(), job.url.clone()).await?;
+    reply.secrets.merge(&last.secrets);
+    target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
+    Ok(reply)
+}
+
+/// Whether a header is about one request, and would be wrong in a poll.
+fn is_about_one(name: &&HeaderName) -> bool {
+    let name = name.as_str();
+    name.starts_with("if-")
+        || name.starts_with("content-")
+        || ["accept", "idempotency-key", "prefer", "range"].contains(&name)
+}
+
+impl Job {
+    fn started_by(reply: &Reply) -> Option<Self> {
+        let (from, is_accepted) = (reply.route.as_ref()?, reply.status == StatusCode::ACCEPTED);
+        let monitor = MONITORS.iter().find_map(|name| reply.header(*name));
+        let monitor = monitor.filter(|_| reply.status.is_success());
+        let link = monitor.or_else(|| reply.header(header::LOCATION).filter(|_| is_accepted))?;
+        let url = from.answered.join(link).ok()?;
+        let is_web = matches!(url.scheme(), "http" | "https");
+        is_web.then_some(Self { url, is_monitor: monitor.is_some() })
+    }
+
+    fn state(&self, reply: &Reply) -> State {
+        // A redirect leads to the job's product, whose status, if it has one, is its own.
+        let is_product =
+            reply.route.as_ref().is_some_and(|route| route.answered.path() != self.url.path());
+        let body: Value = if is_product { Value::Null } else { reply.json().unwrap_or_default() };
+        let status = STATUSES.iter().find_map(|pointer| body.pointer(pointer)?.as_str()).map(fold);
+        let among = |words: &'static str| words.split(' ').find(|w| Some(*w) == status.as_deref());
+        match (among(FAILED), body["done"].as_bool()) {
+            (Some(word), _) => State::Failed(word),
+            (_, Some(true)) if body["error"].is_object() => State::Failed("error"),
+            _ if among(SUCCEEDED).is_some() => State::Ended,
+            (_, Some(true)) => State::Ended,
+            (_, Some(false)) => State::Running,
+            _ if reply.status == StatusCode::ACCEPTED || among(RUNNING).is_some() => State::Running,
+            // A monitor may have any word of its own for a stage.
+            _ if self.is_monitor && status.is_some() => State::Running,
+            _ => State::Ended,
+        }
+    }
+}
