@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use futures::StreamExt;
 use serde_json::{Value, json};
 
+use super::consent::Consent;
 use super::print::{self, note, out};
 use super::source::Source;
 use super::{exit_code, mock, tool_name};
@@ -48,6 +49,8 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    consent: Consent,
+    #[command(flatten)]
     source: Source,
     #[command(flatten)]
     api: ApiArgs,
@@ -78,7 +81,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     } else {
         Runtime::builder(args.source.load(Detail::Requests)?)
     };
-    let runtime = args.api.apply(builder)?.build()?;
+    let runtime = args.api.apply(args.consent.apply(builder))?.build()?;
     if let Some(name) = args.tool.as_ref().filter(|name| !runtime.has_tool(name)) {
         return Err(Error::Usage(runtime.unknown_tool(name).message));
     }

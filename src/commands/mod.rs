@@ -1,6 +1,7 @@
 //! The command line. Each command is a file that parses, calls the library and prints.
 
 mod call;
+mod consent;
 mod diagnostics;
 mod diff;
 mod forwarded;

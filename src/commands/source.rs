@@ -27,7 +27,7 @@ pub(super) struct Shaping {
     /// The config file [default: mcpgen.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     pub(super) config: Option<PathBuf>,
-    /// Keep only what matches: tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME, deprecated, internal
+    /// Keep only what matches: tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, service:GLOB, method:NAME, deprecated, internal
     #[arg(long, value_name = "FILTER")]
     pub(super) include: Vec<Selector>,
     /// Drop what matches; wins over --include
@@ -139,7 +139,13 @@ impl Source {
             .filter(|warning| {
                 matches!(
                     &*warning.code,
-                    "no-match" | "outside-input" | "server-failed" | "bad-front-matter"
+                    "no-match"
+                        | "hide-required"
+                        | "bad-default"
+                        | "not-applied"
+                        | "outside-input"
+                        | "server-failed"
+                        | "bad-front-matter"
                 )
             })
             .cloned()

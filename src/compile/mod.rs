@@ -251,6 +251,7 @@ impl Compiler {
                     )));
                 }
                 assemble::apply_to_service(&mut service, &self.config);
+                assemble::protect(&mut service, &self.config, &mut compiled.diagnostics);
                 compiled
                     .files_read
                     .push(folder.join(crate::model::stored::service_path(&service.name)));

@@ -8,13 +8,15 @@ use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::auth::Tokens;
+use super::curation::confirm::{Question, User};
 use super::environment::Environment;
 use super::store::Store;
 use super::{Call, CallError, Reply, Request, Runtime, ToolResult};
 use crate::model::ir::Map;
 use crate::model::{Compiled, Error};
 
-type Handler = Box<dyn Fn(Runtime, Call) -> BoxFuture<'static, ToolResult> + Send + Sync>;
+pub(super) type Handler =
+    Box<dyn Fn(Runtime, Call) -> BoxFuture<'static, ToolResult> + Send + Sync>;
 type Interceptor<T> = Box<dyn Fn(&mut T) -> Result<(), CallError> + Send + Sync>;
 
 /// The settings of a [`Runtime`] to be.
@@ -42,6 +44,7 @@ pub(super) struct Settings {
     pub(super) store: Store,
     pub(super) on_request: Vec<Interceptor<Request>>,
     pub(super) on_reply: Vec<Interceptor<Reply>>,
+    pub(super) user: Option<User>,
     pub(super) handlers: Map<Handler>,
     pub(super) custom_tools: Vec<CustomTool>,
 }
@@ -78,6 +81,7 @@ impl Builder {
             store: Store::default(),
             on_request: Vec::new(),
             on_reply: Vec::new(),
+            user: None,
             handlers: Map::default(),
             custom_tools: Vec::new(),
         };
@@ -174,6 +178,17 @@ impl Builder {
         intercept: impl Fn(&mut Reply) -> Result<(), CallError> + Send + Sync + 'static,
     ) -> Self {
         self.settings.on_reply.push(Box::new(intercept));
+        self
+    }
+
+    /// Says whether a call that needs confirmation may go ahead, where no MCP client can ask.
+    ///
+    /// Without it, such a call fails.
+    pub fn on_confirm<F>(mut self, ask: impl Fn(Question) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<bool, CallError>> + Send + 'static,
+    {
+        self.settings.user = Some(User::new(ask));
         self
     }
 

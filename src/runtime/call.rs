@@ -6,6 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::caller::Caller;
+use super::curation::confirm::{Consent, User};
 use super::progress::Progress;
 use super::store::fingerprint;
 
@@ -32,6 +33,10 @@ pub struct Call {
 pub(crate) struct CallContext {
     /// The caller's own key or token.
     pub(super) credential: Option<String>,
+    /// The way to ask the user, if the client has one.
+    pub(crate) user: Option<User>,
+    /// What the user agreed to before a handler ran.
+    pub(super) consent: Option<Consent>,
     /// Who signed in, if callers do.
     pub(crate) caller: Option<Arc<Caller>>,
     /// Where to say how far the call has come.

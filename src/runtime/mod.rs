@@ -27,6 +27,7 @@ pub(crate) mod backend;
 mod builder;
 mod call;
 pub(crate) mod caller;
+mod curation;
 mod environment;
 mod error;
 mod mask;
@@ -47,6 +48,9 @@ use std::sync::{Arc, OnceLock};
 
 pub use builder::{Builder, CustomTool};
 pub use call::{Arguments, Call};
+pub use curation::confirm::Question;
+#[cfg(feature = "server")]
+pub(crate) use curation::confirm::User;
 pub use error::{CallError, Category};
 pub use reply::Reply;
 pub use request::Request;
@@ -153,7 +157,7 @@ impl Runtime {
         let handler =
             others.chain([&call.tool]).find_map(|name| self.0.settings.handlers.get(name));
         match handler {
-            Some(handler) => handler(self.clone(), call).await,
+            Some(handler) => self.hand_over(call, handler).await.unwrap_or_else(ToolResult::from),
             None => self.call_api(call).await,
         }
     }

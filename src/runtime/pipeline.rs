@@ -1,7 +1,11 @@
 //! The way that every call takes, whoever makes it. A rule for all calls is written here, once.
 
 use super::arguments::{Checked, Controls};
+use super::builder::Handler;
 use super::call::CallContext;
+use super::curation::arguments::{add_defaults, refuse_hidden};
+use super::curation::confirm::{Consent, confirm};
+use super::curation::redact::{redact, redact_result};
 use super::{
     Arguments, Call, CallError, Reply, Request, Runtime, Target, ToolResult, backend, render,
 };
@@ -33,9 +37,30 @@ impl Runtime {
         permit(target, &call.context)?;
         let checked = check_arguments(target, call, reader)?;
         let controls = checked.controls.clone();
-        let reply = backend::call(target, checked).await?;
+        confirm(target, &checked).await?;
+        let reply = redact(target.operation, backend::call(target, checked).await)?;
         let reply = if reader == Reader::Model { reply.masked() } else { reply };
         Ok(Executed { target, controls, reply })
+    }
+
+    /// Has a handler answer a call. The rules that protect the user hold for it too.
+    pub(super) async fn hand_over(
+        &self,
+        mut call: Call,
+        handler: &Handler,
+    ) -> Result<ToolResult, CallError> {
+        let Some(target) = self.target(&call.tool) else {
+            return Ok(handler(self.clone(), call).await);
+        };
+        let curation = &target.operation.curation;
+        if curation.confirm || !curation.hide.is_empty() {
+            let checked = check_arguments(target, call.clone(), Reader::Model)?;
+            confirm(target, &checked).await?;
+            call.context.consent = Some(Consent::to(target, &checked));
+        }
+        let mut result = handler(self.clone(), call).await;
+        redact_result(target.operation, &mut result);
+        Ok(result)
     }
 
     /// The request that a call would send, with its secrets masked. Nothing is sent.
@@ -81,5 +106,7 @@ fn check_arguments(
         Reader::Model => Controls::take(target.operation, &mut call.arguments)?,
         Reader::Program => Controls::default(),
     };
-    Checked::new(target, call, controls)
+    add_defaults(target, &mut call.arguments);
+    let checked = Checked::new(target, call, controls)?;
+    refuse_hidden(&checked).map(|()| checked)
 }

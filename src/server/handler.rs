@@ -15,7 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
 use super::http::CallerCredential;
-use super::{Server, apps, guides, progress, resources};
+use super::{Server, apps, confirm, guides, progress, resources};
 use crate::runtime::{Call, Content, Progress, ToolResult};
 use crate::support::random;
 
@@ -59,6 +59,7 @@ impl ServerHandler for Handler {
         }
         let messages;
         (call.context.progress, messages) = Progress::channel();
+        call.context.user = confirm::user(&context);
         let asked = offer.runtime.has_views().then(|| call.clone());
         let Some(running) = offer.catalog(&self.0.options).call(call) else {
             return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));

@@ -20,6 +20,7 @@
 
 mod apps;
 mod args;
+mod confirm;
 mod guides;
 mod handler;
 mod http;

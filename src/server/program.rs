@@ -36,7 +36,7 @@ macro_rules! main {
 /// An MCP server, on stdio unless --http is given
 #[derive(Parser)]
 struct Flags {
-    /// Keep only what matches: tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME
+    /// Keep only what matches: tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, service:GLOB, method:NAME
     #[arg(long, value_name = "FILTER")]
     include: Vec<Selector>,
     /// Drop what matches; wins over --include

@@ -64,7 +64,7 @@ pub(crate) fn compact(text: &str) -> Option<String> {
 }
 
 /// The bytes of the string that valid JSON starts with, quotes included.
-fn string_length(json: &str) -> usize {
+pub(crate) fn string_length(json: &str) -> usize {
     let mut escaped = false;
     let closes = |byte: u8| {
         let closes = byte == b'"' && !escaped;

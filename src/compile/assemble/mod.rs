@@ -1,9 +1,12 @@
 //! From lowered specs to finished services: names, the config's settings, examples and checks.
 
+mod arguments;
 mod check;
+mod curation;
 mod groups;
 mod merge;
 mod pins;
+mod redacted;
 pub(crate) mod requirements;
 mod service_names;
 mod settings;
@@ -17,6 +20,7 @@ use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 
 pub(crate) use check::ClientRules;
+pub(crate) use curation::protect;
 pub(crate) use service_names::{ByFileName, usable as usable_service_name};
 pub(crate) use settings::apply_to_service;
 
@@ -61,12 +65,14 @@ pub(crate) fn join(specs: Vec<Named>) -> Vec<Service> {
 pub(crate) fn configure(services: &mut [Service], config: &Config, warnings: &mut Vec<Diagnostic>) {
     warnings.par_extend(services.par_iter_mut().flat_map_iter(|service| {
         let mut warnings = Vec::new();
+        service.claim_operations();
         settings::apply_to_tools(service, config, &mut warnings);
         settings::apply_to_service(service, config);
         groups::assign(service);
         warnings
     }));
     tool_names::assign(services, config, warnings);
+    services.iter_mut().for_each(|service| protect(service, config, warnings));
 }
 
 /// Keeps the tools that the config's filters keep.

@@ -32,6 +32,9 @@ pub(super) fn pin(operation: &mut Operation, schemas: &Schemas, name: &str, valu
         }
     }
     for argument in &pinned {
+        if operation.curation.defaults.contains_key(&argument.key) {
+            operation.curation.defaults.shift_remove(&argument.key);
+        }
         operation
             .body
             .iter_mut()
@@ -45,7 +48,7 @@ pub(super) fn pin(operation: &mut Operation, schemas: &Schemas, name: &str, valu
 }
 
 /// A copy of an object's schema that lacks a property, and that property's schema.
-fn without_property(
+pub(super) fn without_property(
     schema: &Schema,
     schemas: &Schemas,
     name: &str,

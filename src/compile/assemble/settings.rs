@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::pins;
+use super::{arguments, pins};
 use crate::model::config::{Config, Filter, ServiceConfig, ToolConfig};
 use crate::model::ir::{Budget, Operation, Place, Service};
 use crate::model::schema::{Direction, validate};
@@ -11,11 +11,11 @@ use crate::support::secrets::is_literal_secret;
 use crate::support::text;
 
 /// One service's part of the config, and where its warnings go.
-struct Settings<'a> {
-    config: &'a Config,
-    key: &'a str,
-    own: &'a ServiceConfig,
-    warnings: &'a mut Vec<Diagnostic>,
+pub(super) struct Settings<'a> {
+    pub(super) config: &'a Config,
+    pub(super) key: &'a str,
+    pub(super) own: &'a ServiceConfig,
+    pub(super) warnings: &'a mut Vec<Diagnostic>,
 }
 
 /// Sets how calls are made and how large schemas may be. A stored service takes these too.
@@ -56,6 +56,7 @@ pub(super) fn apply_to_tools(
 ) {
     let Some((key, own)) = config.service(&service.name) else { return };
     let mut settings = Settings { config, key, own, warnings };
+    settings.set_defaults(service);
     for (target, tool) in &own.tools {
         settings.override_tools(service, target, tool);
     }
@@ -93,6 +94,7 @@ pub(super) fn apply_to_tools(
         }
     }
     settings.check_pins(service);
+    settings.check_defaults(service);
     for (name, _) in own.headers.iter().filter(|(name, value)| is_literal_secret(name, value)) {
         let message =
             format!("the header `{name}` seems to hold a secret, so it is left out of the output");
@@ -132,18 +134,22 @@ pub(super) fn idle_warnings<'a>(
     filter.idle(operations).into_iter().map(warning).collect()
 }
 
-fn argument_keys(operation: &Operation) -> impl Iterator<Item = &str> {
+/// Whether a key under `tools`, which is an id or a route, names the operation.
+pub(super) fn is_target(operation: &Operation, target: &str) -> bool {
+    let is_route = |(method, path): (&str, &str)| {
+        method.eq_ignore_ascii_case(&operation.method) && path.trim() == operation.path
+    };
+    operation.operation_id.as_deref() == Some(target)
+        || target.split_once(' ').is_some_and(is_route)
+}
+
+pub(super) fn argument_keys(operation: &Operation) -> impl Iterator<Item = &str> {
     operation.arguments.iter().map(|argument| argument.key.as_str())
 }
 
 impl Settings<'_> {
     fn override_tools(&mut self, service: &mut Service, target: &str, tool: &ToolConfig) {
-        let route = target
-            .split_once(' ')
-            .map(|(method, path)| format!("{} {}", method.to_ascii_uppercase(), path.trim()));
-        let is_target = |operation: &Operation| {
-            operation.operation_id.as_deref() == Some(target) || route == Some(operation.route())
-        };
+        let is_target = |operation: &Operation| is_target(operation, target);
         if !service.operations.iter().any(is_target) {
             let ids =
                 service.operations.iter().filter_map(|operation| operation.operation_id.as_deref());
@@ -163,14 +169,60 @@ impl Settings<'_> {
                 hints.idempotent = read_only || hints.idempotent && !hints.read_only;
                 (hints.read_only, hints.destructive) = (read_only, hints.destructive && !read_only);
             }
+            operation.title = tool.title.clone().unwrap_or(std::mem::take(&mut operation.title));
+            if tool.select.is_some() {
+                operation.curation.select.clone_from(&tool.select);
+            }
+            let (schemas, mut absent) = (&service.schemas, Vec::new());
             for (name, value) in &tool.pin {
-                if !pins::pin(operation, &service.schemas, name, value) {
-                    self.no_match(
-                        &["tools", target, "pin", name],
-                        name,
-                        "argument",
-                        argument_keys(operation),
-                    );
+                absent
+                    .extend((!pins::pin(operation, schemas, name, value)).then_some(("pin", name)));
+            }
+            for (name, value) in &tool.defaults {
+                let is_found = arguments::set_default(operation, schemas, name, value);
+                absent.extend((!is_found).then_some(("defaults", name)));
+            }
+            for (name, words) in &tool.arguments {
+                let is_found = arguments::describe(operation, schemas, name, words);
+                absent.extend((!is_found).then_some(("arguments", name)));
+            }
+            for (key, name) in absent {
+                self.no_match(
+                    &["tools", target, key, name],
+                    name,
+                    "argument",
+                    argument_keys(operation),
+                );
+            }
+        }
+    }
+
+    /// Sets the service's defaults. Those of a tool come later, and so win.
+    fn set_defaults(&mut self, service: &mut Service) {
+        for (name, value) in &self.own.defaults {
+            let set = |tool| arguments::set_default(tool, &service.schemas, name, value);
+            if service.operations.iter_mut().map(set).filter(|is_found| *is_found).count() == 0 {
+                let known = service.operations.iter().flat_map(argument_keys);
+                self.no_match(&["defaults", name], name, "argument", known);
+            }
+        }
+    }
+
+    fn check_defaults(&mut self, service: &Service) {
+        let mut reported = HashSet::default();
+        for operation in &service.operations {
+            for (key, value) in &operation.curation.defaults {
+                let faults = (operation.argument(key).iter())
+                    .flat_map(|it| {
+                        validate(&service.schemas, &it.schema, value, Direction::Request)
+                    })
+                    .next();
+                if let Some(fault) = faults.filter(|_| reported.insert(key)) {
+                    let route = operation.route();
+                    let message = format!("the default for `{key}` is refused by {route}: {fault}");
+                    let keys =
+                        if self.own.defaults.contains_key(key) { "defaults" } else { "tools" };
+                    self.warn(&[keys], "bad-default", message, "give a value that it takes".into());
                 }
             }
         }
@@ -204,7 +256,7 @@ impl Settings<'_> {
         }
     }
 
-    fn no_match<'k>(
+    pub(super) fn no_match<'k>(
         &mut self,
         keys: &[&str],
         wrong: &str,
@@ -216,7 +268,13 @@ impl Settings<'_> {
         self.warn(keys, "no-match", format!("`{wrong}` matches no {what}"), help);
     }
 
-    fn warn(&mut self, keys: &[&str], code: &'static str, message: String, help: String) {
+    pub(super) fn warn(
+        &mut self,
+        keys: &[&str],
+        code: &'static str,
+        message: String,
+        help: String,
+    ) {
         self.warnings.push(self.config.warning(
             &[&["services", self.key], keys].concat(),
             code,

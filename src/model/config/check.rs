@@ -73,6 +73,12 @@ impl Config {
                 &naming,
             )?;
             require(is_timeout(tool.timeout), &["tools", key, "timeout"], TIMEOUT)?;
+            #[cfg(feature = "runtime")]
+            require(
+                tool.select.iter().all(|text| text.len() <= 2000 && jmespath::parse(text).is_ok()),
+                &["tools", key, "select"],
+                "JMESPath, such as `items[].{id: id}`, of at most 2,000 characters",
+            )?;
         }
         Ok(())
     }

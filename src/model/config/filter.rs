@@ -35,17 +35,19 @@ pub(super) enum Field {
     Method,
     Tool,
     Group,
+    Service,
     Deprecated,
     Internal,
 }
 
 /// What is written as `NAME:GLOB`.
-pub(super) const FIELDS: [(&str, Field); 6] = [
+pub(super) const FIELDS: [(&str, Field); 7] = [
     ("tag", Field::Tag),
     ("path", Field::Path),
     ("id", Field::Id),
     ("tool", Field::Tool),
     ("group", Field::Group),
+    ("service", Field::Service),
     ("method", Field::Method),
 ];
 
@@ -77,7 +79,7 @@ impl Filter {
 }
 
 impl Selector {
-    fn matches(&self, operation: &Operation) -> bool {
+    pub(crate) fn matches(&self, operation: &Operation) -> bool {
         let matches = |text: &String| self.glob.matches(text);
         match self.field {
             Field::Tag => operation.tags.iter().any(matches),
@@ -86,6 +88,7 @@ impl Selector {
             Field::Method => matches(&operation.method),
             Field::Tool => matches(&operation.name),
             Field::Group => matches(&operation.group),
+            Field::Service => self.glob.matches(&operation.service),
             Field::Deprecated => operation.deprecated,
             Field::Internal => operation.internal,
         }
@@ -99,7 +102,7 @@ impl FromStr for Selector {
         let (name, glob) = text.split_once(':').unwrap_or((text, ""));
         let known = if glob.is_empty() { &MARKS[..] } else { &FIELDS[..] };
         let Some(&(_, field)) = known.iter().find(|(known, _)| *known == name) else {
-            let forms = "tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, method:NAME, deprecated or internal";
+            let forms = "tag:GLOB, path:GLOB, id:GLOB, tool:GLOB, group:GLOB, service:GLOB, method:NAME, deprecated or internal";
             return Err(format!("`{text}` is not a filter; write {forms}"));
         };
         let glob = match field {

@@ -107,6 +107,19 @@ pub(crate) struct ServiceConfig {
     /// Arguments that are always sent and never offered.
     #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
     pub(crate) pin: Map<Value>,
+    /// Values that are sent unless a call gives others.
+    #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
+    pub(crate) defaults: Map<Value>,
+    /// Optional arguments that are neither offered nor accepted.
+    pub(crate) hide: Vec<String>,
+    /// Fields that are taken out of replies, at any depth and in any case. They may be globs.
+    pub(crate) redact: Vec<String>,
+    /// Media types, such as `image/*`, that pass though they cannot be redacted.
+    pub(crate) unredacted: Vec<String>,
+    /// The user is asked before each call of a tool that one of these matches.
+    pub(crate) confirm: Vec<Selector>,
+    /// Drop from names what a framework appends to an id. The long names stay as aliases.
+    pub(crate) short_names: bool,
     /// Path parameters whose slashes stay slashes.
     pub(crate) multi_segment: Vec<String>,
     /// Give this service's tools an `outputSchema`.
@@ -133,6 +146,24 @@ pub(crate) struct ToolConfig {
     /// Arguments that are always sent and never offered.
     #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
     pub(crate) pin: Map<Value>,
+    /// Replaces the spec's summary.
+    pub(crate) title: Option<String>,
+    /// Descriptions of arguments, by their names.
+    #[cfg_attr(test, schemars(with = "schema::Table<String>"))]
+    pub(crate) arguments: Map<String>,
+    /// Values that are sent unless a call gives others.
+    #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
+    pub(crate) defaults: Map<Value>,
+    /// Optional arguments that are neither offered nor accepted.
+    pub(crate) hide: Vec<String>,
+    /// Fields that are taken out of replies, at any depth and in any case. They may be globs.
+    pub(crate) redact: Vec<String>,
+    /// Media types, such as `image/*`, that pass though they cannot be redacted.
+    pub(crate) unredacted: Vec<String>,
+    /// The `_select` of a model that gives none.
+    pub(crate) select: Option<String>,
+    /// Whether the user is asked before each call, whatever the service's `confirm` says.
+    pub(crate) confirm: Option<bool>,
     /// Overrides the hint that the method gives.
     pub(crate) read_only: Option<bool>,
     /// The seconds that a call may take.

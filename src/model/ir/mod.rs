@@ -19,6 +19,7 @@
 // A new field needs a default, and an existing one keeps its serialized name.
 
 mod access;
+mod curation;
 mod operation;
 mod requires;
 mod schema;
@@ -29,6 +30,7 @@ mod sparse;
 mod types;
 mod upstream;
 
+pub(crate) use curation::{Curation, FieldNames};
 pub use operation::{Argument, Encoding, Hints, Operation, Place, Response, Style};
 pub(crate) use operation::{Body, Kind, Link, Media, Pinned};
 pub(crate) use requires::{Addon, Requires, Unlocks};

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Extensions, Map, Requirement, Requires, Schema, Server, Unlocks, Xml, is_default};
+use super::sparse::Sparse;
+use super::{
+    Curation, Extensions, Map, Requirement, Requires, Schema, Server, Unlocks, Xml, is_default,
+};
 use crate::model::diagnostic::Location;
 
 /// An operation, with all that is needed to describe and to call it.
@@ -55,6 +58,12 @@ pub struct Operation {
     /// What is always sent and never offered.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) pinned: Vec<Pinned>,
+    /// The config's rules for each call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) curation: Sparse<Curation>,
+    /// The name of its service, for filters.
+    #[serde(skip)]
+    pub(crate) service: std::sync::Arc<str>,
     /// How the body is sent, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body: Option<Body>,

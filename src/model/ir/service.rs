@@ -117,8 +117,15 @@ impl Service {
         let reasons = [
             // Each is a thing that the first release would misread or ignore.
             self.operations.iter().any(is_new_kind),
+            self.operations.iter().any(|tool| !is_default(&tool.curation)),
         ];
         if reasons.contains(&true) { LATEST_FORMAT_VERSION } else { FORMAT_VERSION }
+    }
+
+    /// Tells each operation whose it is, so that a filter needs nothing but the operation.
+    pub(crate) fn claim_operations(&mut self) {
+        let name = std::sync::Arc::<str>::from(self.name.as_str());
+        self.operations.iter_mut().for_each(|operation| operation.service = name.clone());
     }
 
     /// Whether the tools make HTTP requests.

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::schema::Details;
-use super::{Limits, Map, Schema};
+use super::{Curation, Limits, Map, Schema};
 
 /// Stands for a `T`. Borrowing it to change it allocates, so a walk uses [`Sparse::present_mut`].
 #[derive(Clone, Default)]
@@ -37,7 +37,7 @@ macro_rules! empty_by_default {
     )*};
 }
 
-empty_by_default!(Map<Schema>, Limits, Details);
+empty_by_default!(Map<Schema>, Limits, Details, Curation);
 
 impl<T: Empty> Sparse<T> {
     pub(crate) fn present(&self) -> Option<&T> {

@@ -75,6 +75,7 @@ pub(super) fn parse_service(text: &str, with_replies: bool) -> serde_json::Resul
     // In two steps, the tools are parsed into their final place and never copied.
     let tools: Vec<_> = tools.par_iter().map(parse_tool).collect();
     service.operations = tools.into_iter().collect::<serde_json::Result<_>>()?;
+    service.claim_operations();
     let mut wanted = references_in(service.operations.iter().flat_map(Operation::schemas));
     while !wanted.is_empty() {
         let wave: Vec<_> = wanted

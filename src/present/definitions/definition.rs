@@ -72,7 +72,8 @@ impl<'a> Definition<'a> {
         const FRAME: usize =
             r#"{"type":"object","description":" ","properties":{},"required":[]}"#.len();
         let (operation, schemas) = (self.operation, &self.service.schemas);
-        let (controls, note) = (controls(operation), exclusive_note(&operation.exclusive));
+        let notes = [operation.curation.note(), exclusive_note(&operation.exclusive)];
+        let (controls, note) = (controls(operation), notes.join(" ").trim().to_owned());
         let required = operation
             .arguments
             .iter()
@@ -203,6 +204,11 @@ fn controls(operation: &Operation) -> Map<String, Value> {
             "_wait".into(),
             json!({"type": "integer", "description": "Seconds to wait for the job to end."}),
         );
+    }
+    if let Some(select) = &operation.curation.select {
+        let description = "JMESPath that trims the reply; `@` gives it whole.";
+        let control = json!({"type": "string", "description": description, "default": select});
+        controls.insert("_select".into(), control);
     }
     let mut offer = |key: &str, media_types: Vec<&String>| {
         if media_types.len() > 1 {

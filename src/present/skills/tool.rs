@@ -23,6 +23,8 @@ pub(super) fn page(compiled: &Compiled, service: &Service, operation: &Operation
     let mut example = Example::new(operation, budget);
     let mut purpose = purpose(operation, budget);
     let mut route = String::new();
+    let rules = rules(operation);
+    budget.spend(&rules);
     let needs: Vec<_> = compiled.graph().needs(&operation.name).collect();
 
     // What is left goes to these, the most useful first.
@@ -54,13 +56,25 @@ pub(super) fn page(compiled: &Compiled, service: &Service, operation: &Operation
     explain_errors(operation, &mut errors, budget);
 
     format!(
-        "# {}\n\n{purpose}{route}\n\n## Parameters\n{}\n\n## Returns\n{}\n\n\
+        "# {}\n\n{purpose}{route}{rules}\n\n## Parameters\n{}\n\n## Returns\n{}\n\n\
          ## Errors\n{errors}\n\n## Example\n{}\n",
         operation.name,
         parameters.text(),
         returns.text(),
         example.text,
     )
+}
+
+/// What the config does to each call, a line for each thing.
+fn rules(operation: &Operation) -> String {
+    let curation = &operation.curation;
+    let note = Some(curation.note()).filter(|note| !note.is_empty()).map(|note| prose(&note, 160));
+    let select =
+        curation.select.iter().map(|it| format!("`_select` is {} unless given.", code(it)));
+    let defaults = (!curation.defaults.is_empty()).then(|| {
+        format!("Sent unless given: {}", code(&crate::support::json::to_text(&curation.defaults)))
+    });
+    note.into_iter().chain(select).chain(defaults).map(|line| format!("\n{line}")).collect()
 }
 
 fn route_line(service: &Service, operation: &Operation) -> String {

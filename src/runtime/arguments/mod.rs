@@ -53,6 +53,7 @@ impl Controls {
         arguments: &mut Arguments,
     ) -> Result<Self, CallError> {
         let select = take_text(operation, arguments, "_select")?;
+        let select = select.or_else(|| operation.curation.select.clone());
         let select = select.as_deref().map(Selection::parse).transpose()?.map(Arc::new);
         let pages = take(operation, arguments, "_max_pages").map_or(Some(1), |n| json::count(&n));
         let max_pages =

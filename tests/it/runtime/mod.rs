@@ -3,6 +3,7 @@
 mod bodies;
 mod command;
 mod credentials;
+mod curated;
 mod fixed;
 mod hooks;
 mod jobs;

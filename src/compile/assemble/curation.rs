@@ -1,0 +1,90 @@
+//! Applies the config's `hide`, `redact` and `confirm`.
+//!
+//! They protect people, so a stored service takes them too, on top of those that it has.
+
+use super::arguments::{self, Hidden};
+use super::redacted;
+use super::settings::{Settings, argument_keys, is_target};
+use crate::model::config::ToolConfig;
+use crate::model::ir::{Operation, Service};
+use crate::model::{Config, Diagnostic};
+
+/// The tools have their names and groups by now, since `confirm` may go by them.
+pub(crate) fn protect(service: &mut Service, config: &Config, warnings: &mut Vec<Diagnostic>) {
+    let Some((key, own)) = config.service(&service.name) else { return };
+    let mut settings = Settings { config, key, own, warnings };
+    settings.confirm(service);
+    settings.hide(service);
+    for operation in &mut service.operations {
+        let tools: Vec<_> = settings.of_tool(operation).collect();
+        for globs in tools.iter().map(|tool| &tool.redact).chain([&own.redact]) {
+            if !globs.is_empty() {
+                add_new(&mut operation.curation.redact, globs);
+            }
+        }
+        for globs in tools.iter().map(|tool| &tool.unredacted).chain([&own.unredacted]) {
+            if !operation.curation.redact.is_empty() {
+                add_new(&mut operation.curation.unredacted, globs);
+            }
+        }
+    }
+    redacted::trim_reply_schemas(service);
+}
+
+pub(super) fn add_new(known: &mut Vec<String>, more: &[String]) {
+    for name in more {
+        if !known.contains(name) {
+            known.push(name.clone());
+        }
+    }
+}
+
+impl<'a> Settings<'a> {
+    /// A tool may be named twice: by its id, and by its route.
+    fn of_tool(&self, operation: &Operation) -> impl Iterator<Item = &'a ToolConfig> {
+        let tools = self.own.tools.iter();
+        tools.filter(|(target, _)| is_target(operation, target)).map(|(_, tool)| tool)
+    }
+
+    fn confirm(&mut self, service: &mut Service) {
+        let selectors = &self.own.confirm;
+        for selector in selectors {
+            if !service.operations.iter().any(|operation| selector.matches(operation)) {
+                let message = format!("the filter `{selector}` matches no tool, so nothing asks");
+                self.warn(&["confirm"], "no-match", message, "mend it or remove it".into());
+            }
+        }
+        for operation in &mut service.operations {
+            let chosen = self.of_tool(operation).filter_map(|tool| tool.confirm).max();
+            if chosen.unwrap_or_else(|| selectors.iter().any(|it| it.matches(operation))) {
+                operation.curation.confirm = true;
+            }
+        }
+    }
+
+    fn hide(&mut self, service: &mut Service) {
+        let Service { operations, schemas, .. } = service;
+        let of_service = self.own.hide.iter().map(|name| (None, name));
+        let of_tools = (self.own.tools.iter())
+            .flat_map(|(target, tool)| tool.hide.iter().map(move |name| (Some(target), name)));
+        for (target, name) in of_tools.chain(of_service) {
+            let keys = target.map_or(vec!["hide"], |target| vec!["tools", target, "hide"]);
+            let is_meant = |tool: &Operation| target.is_none_or(|target| is_target(tool, target));
+            let mut outcomes = Vec::new();
+            for operation in operations.iter_mut().filter(|operation| is_meant(operation)) {
+                let outcome = arguments::hide(operation, schemas, name);
+                if outcome == Hidden::Required && !outcomes.contains(&outcome) {
+                    let message =
+                        format!("{} requires `{name}`, so it is not hidden", operation.route());
+                    let help = "give it a value with `pin` or `defaults`".into();
+                    self.warn(&keys, "hide-required", message, help);
+                }
+                outcomes.push(outcome);
+            }
+            if !outcomes.is_empty() && outcomes.iter().all(|outcome| *outcome == Hidden::Absent) {
+                let meant = operations.iter().filter(|operation| is_meant(operation));
+                self.no_match(&keys, name, "argument", meant.flat_map(argument_keys));
+            }
+        }
+    }
+}

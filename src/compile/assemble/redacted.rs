@@ -1,0 +1,66 @@
+//! Takes redacted fields out of the schemas of replies, so that no page or Rust type promises one.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::model::ir::{FieldNames, Schema, SchemaId, Schemas, Service};
+use crate::support::text::short_hash;
+
+/// A request, or a tool with other globs, may share a schema. So each set of globs gets copies.
+pub(super) fn trim_reply_schemas(service: &mut Service) {
+    let all = service.operations.iter().map(|operation| &operation.curation.redact);
+    let sets: BTreeSet<Vec<String>> = all.filter(|globs| !globs.is_empty()).cloned().collect();
+    for globs in &sets {
+        let names = FieldNames::new(globs);
+        let tools = service.operations.iter_mut().filter(|tool| tool.curation.redact == *globs);
+        let replies = tools.flat_map(|tool| &mut tool.responses);
+        let mut roots: Vec<_> = replies.filter_map(|reply| reply.schema.as_deref_mut()).collect();
+        let affected = affected(&service.schemas, roots.iter().map(|root| &**root), &names);
+        let mark = if sets.len() > 1 { short_hash(&globs.join(" ")) } else { String::new() };
+        let copy_of = |id: &SchemaId| SchemaId::new(&format!("{id}Redacted{mark}"));
+        let mut trim = |schema: &mut Schema| {
+            if let Some(id) = schema.reference.as_mut().filter(|id| affected.contains(*id)) {
+                *id = copy_of(id);
+            }
+            if has_any(schema, &names) {
+                schema.properties.retain(|name, _| !names.has(name));
+                schema.required.retain(|name| !names.has(name));
+            }
+        };
+        roots.iter_mut().for_each(|root| root.walk_mut(&mut trim));
+        for id in &affected {
+            let mut copy = service.schemas.get(id).cloned().unwrap_or_default();
+            copy.walk_mut(&mut trim);
+            service.schemas.insert(copy_of(id), copy);
+        }
+    }
+}
+
+fn has_any(schema: &Schema, names: &FieldNames) -> bool {
+    schema.properties.keys().chain(&schema.required).any(|name| names.has(name))
+}
+
+/// The shared schemas below `roots` that have such a field, themselves or in what they refer to.
+fn affected<'a>(
+    schemas: &'a Schemas,
+    roots: impl Iterator<Item = &'a Schema>,
+    names: &FieldNames,
+) -> BTreeSet<SchemaId> {
+    let (mut users, mut pending) = (HashMap::<&SchemaId, HashSet<_>>::default(), Vec::new());
+    for (id, schema) in
+        schemas.reachable(roots).into_iter().filter_map(|id| schemas.0.get_key_value(id))
+    {
+        schema.walk(&mut |inner| {
+            pending.extend(has_any(inner, names).then_some(id));
+            inner.reference.iter().for_each(|used| _ = users.entry(used).or_default().insert(id));
+        });
+    }
+    let mut affected = BTreeSet::new();
+    while let Some(id) = pending.pop() {
+        if affected.insert(id.clone()) {
+            pending.extend(users.get(id).into_iter().flatten());
+        }
+    }
+    affected
+}

@@ -1,0 +1,6 @@
+//! The steps of a call that a team's config adds: defaults, hidden names, redaction, confirmation.
+
+pub(super) mod arguments;
+pub(super) mod confirm;
+pub(super) mod redact;
+mod strip;
