@@ -192,6 +192,11 @@ impl fmt::Display for ServiceFacts<'_> {
         }
         for Variable { name, purpose, secret } in &self.env {
             let secret = if *secret { "yes" } else { "no" };
+            // It may end with what the spec says.
+            let purpose = match purpose.split_once(": ") {
+                Some((ours, said)) => format!("{ours}: {}", escape(said)),
+                None => purpose.clone(),
+            };
             writeln!(f, "| {} | {purpose} | {secret} |", code_cell(name))?;
         }
         writeln!(f, "\n| Group | Tool | Route | Title | View |\n|---|---|---|---|---|")?;

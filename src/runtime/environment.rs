@@ -3,7 +3,7 @@
 use reqwest::header::HeaderName;
 
 use super::CallError;
-use crate::model::ir::Map;
+use crate::model::ir::{Map, other_spelling};
 
 /// The process's variables, under those that were given in code.
 #[derive(Default)]
@@ -16,6 +16,10 @@ impl Environment {
 
     /// A variable's value. MCP clients pass one that is unset as nothing, or as `${NAME}` itself.
     pub(super) fn get(&self, name: &str) -> Option<String> {
+        self.get_as_spelt(name).or_else(|| self.get_as_spelt(&other_spelling(name)?))
+    }
+
+    fn get_as_spelt(&self, name: &str) -> Option<String> {
         let value = self.0.get(name).cloned().or_else(|| std::env::var(name).ok())?;
         let value = value.trim();
         let is_placeholder = value.starts_with("${") && value.ends_with('}');

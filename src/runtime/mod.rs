@@ -22,7 +22,7 @@
 //! ```
 
 mod arguments;
-mod auth;
+pub(crate) mod auth;
 pub(crate) mod backend;
 mod builder;
 mod call;

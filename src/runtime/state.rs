@@ -50,6 +50,11 @@ impl ServiceState {
             session: super::backend::mcp::Session::default(),
         })
     }
+
+    /// The base URL, if the user gave one.
+    pub(super) fn given_base_url(&self) -> Option<&Url> {
+        self.base_url.as_ref().filter(|_| self.replaces_servers)
+    }
 }
 
 impl Target<'_> {

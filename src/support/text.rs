@@ -12,6 +12,11 @@ pub(crate) fn percent_encode(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
+/// Bytes as hexadecimal digits in lower case.
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Snake case in ASCII. Accented Latin letters lose their accents and other scripts are dropped.
 pub(crate) fn snake_case(text: &str) -> String {
     let mut ascii = String::with_capacity(text.len());

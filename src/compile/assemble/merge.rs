@@ -17,7 +17,8 @@ pub(super) fn merge(service: &mut Service, mut other: Service) {
         service.schemas.0.entry(new_id(&id)).or_insert(schema);
     }
     for (name, scheme) in other.security_schemes {
-        let is_taken = service.security_schemes.get(&name).is_some_and(|known| *known != scheme);
+        let is_taken =
+            service.security_schemes.get(&name).is_some_and(|known| !known.is_same_as(&scheme));
         let new_name = if is_taken {
             format!("{}_{}", snake_case(&name), short_hash(&source))
         } else {
@@ -32,6 +33,8 @@ pub(super) fn merge(service: &mut Service, mut other: Service) {
             let scopes = requirement.shift_remove(&name);
             requirement.extend(scopes.map(|scopes| (new_name.clone(), scopes)));
         }
+        let description = other.scheme_descriptions.shift_remove(&name);
+        service.scheme_descriptions.extend(description.map(|said| (new_name.clone(), said)));
         service.security_schemes.insert(new_name, scheme);
     }
     if service.server.is_none() {

@@ -5,6 +5,7 @@ mod body_arguments;
 mod context;
 mod encoding;
 mod keys;
+mod oauth;
 mod offers;
 mod operation;
 #[cfg(test)]
@@ -111,9 +112,9 @@ impl<'c, 'a> Lowering<'c, 'a> {
                 .into_owned(),
             sources: vec![root.document.origin.name.clone()],
             server: self.root_server(),
-            security_schemes: self.security_schemes(),
             ..Service::default()
         };
+        self.add_security_schemes(&mut service);
         for tag in self.items(root, "tags") {
             let about = prose::one_line(text::first_sentence(&self.prose(tag, "description")));
             let group = tag.text_at("name").map(text::snake_case).filter(|_| !about.is_empty());

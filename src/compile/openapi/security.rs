@@ -1,11 +1,18 @@
 //! Security schemes, and which of them an operation needs.
 
 use super::context::Lowering;
+use super::{oauth, prose};
 use crate::compile::load::Node;
-use crate::model::ir::{Argument, KeyPlace, Map, Operation, Place, Requirement, SecurityScheme};
+use crate::model::ir::{
+    Argument, KeyPlace, Map, Operation, Place, Requirement, SecurityScheme, Service,
+};
+use crate::support::text::shorten;
+
+/// The bytes of a scheme's description that are kept.
+const MAX_DESCRIPTION: usize = 300;
 
 impl<'a> Lowering<'_, 'a> {
-    pub(super) fn security_schemes(&mut self) -> Map<SecurityScheme> {
+    pub(super) fn add_security_schemes(&mut self, service: &mut Service) {
         let root = self.spec.root();
         let listed = match self.field(root, "components") {
             Some(owner) if owner.get("securitySchemes").is_some() => {
@@ -15,7 +22,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         let scheme = |(name, node): (&str, Node<'a>)| {
             let node = self.tolerate(self.spec.follow(node))?;
-            let scheme = scheme_of(node);
+            let scheme = scheme_of(node, root);
             if scheme.is_none() {
                 let help = "give it the `type` apiKey (with `in` and `name`), http, oauth2, openIdConnect or mutualTLS";
                 self.repaired(
@@ -25,9 +32,13 @@ impl<'a> Lowering<'_, 'a> {
                     help,
                 );
             }
-            Some((name.to_owned(), scheme?))
+            let scheme = scheme?;
+            let said = prose::one_line(&self.prose(node, "description"));
+            let said = shorten(&said, MAX_DESCRIPTION).into_owned();
+            service.scheme_descriptions.extend((!said.is_empty()).then(|| (name.to_owned(), said)));
+            Some((name.to_owned(), scheme))
         };
-        listed.filter_map(scheme).collect()
+        service.security_schemes = listed.filter_map(scheme).collect();
     }
 
     /// The alternatives under `security`, or `None` where `node` says nothing.
@@ -67,19 +78,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-fn scheme_of(node: Node<'_>) -> Option<SecurityScheme> {
+fn scheme_of(node: Node<'_>, root: Node<'_>) -> Option<SecurityScheme> {
     let lower = |key: &str| node.text_at(key).unwrap_or_default().to_ascii_lowercase();
-    let flows = node.get("flows").into_iter().flat_map(|flows| {
-        flows.get("clientCredentials").into_iter().chain(flows.entries().map(|(_, flow)| flow))
-    });
-    let url = |key: &str| {
-        flows
-            .clone()
-            .chain([node])
-            .find_map(|flow| flow.text_at(key))
-            .filter(|url| !url.is_empty())
-            .map(str::to_owned)
-    };
     Some(match (lower("type").as_str(), lower("scheme").as_str()) {
         ("apikey", _) => {
             let place: KeyPlace = serde_json::from_value(lower("in").into()).ok()?;
@@ -90,10 +90,8 @@ fn scheme_of(node: Node<'_>) -> Option<SecurityScheme> {
         }
         ("basic", _) | ("http", "basic") => SecurityScheme::Basic,
         ("http", "bearer" | "") => SecurityScheme::Token { prefix: "Bearer".into() },
-        ("http", _) => SecurityScheme::Token { prefix: node.text_at("scheme")?.to_owned() },
-        ("oauth2" | "openidconnect", _) => {
-            SecurityScheme::OAuth { token_url: url("tokenUrl"), refresh_url: url("refreshUrl") }
-        }
+        ("http", _) => SecurityScheme::of_prefix(node.text_at("scheme")?),
+        ("oauth2" | "openidconnect", _) => SecurityScheme::OAuth(oauth::urls(node, root)),
         ("mutualtls", _) => SecurityScheme::MutualTls,
         _ => return None,
     })

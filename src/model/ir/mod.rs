@@ -20,6 +20,7 @@
 
 mod access;
 mod curation;
+mod oauth;
 mod operation;
 mod requires;
 mod schema;
@@ -31,6 +32,7 @@ mod types;
 mod upstream;
 
 pub(crate) use curation::{Curation, FieldNames};
+pub(crate) use oauth::{Flow, FlowKind, OAuthSettings, OAuthUrls};
 pub use operation::{Argument, Encoding, Hints, Operation, Place, Response, Style};
 pub(crate) use operation::{Body, Kind, Link, Media, Pinned};
 pub(crate) use requires::{Addon, Requires, Unlocks};
@@ -38,7 +40,7 @@ pub(crate) use schema::{Additional, Condition, Discriminator, Xml};
 pub use schema::{Limits, Schema, SchemaId};
 pub use schemas::{Resolved, Schemas};
 pub use security::Variable;
-pub(crate) use security::{KeyPlace, Requirement, SecurityScheme};
+pub(crate) use security::{KeyPlace, Requirement, SecurityScheme, other_spelling};
 pub use service::Service;
 pub(crate) use service::{Budget, RustCode, Server};
 pub use types::Types;

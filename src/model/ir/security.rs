@@ -3,7 +3,7 @@
 use heck::ToShoutySnakeCase;
 use serde::{Deserialize, Serialize};
 
-use super::{Map, Service};
+use super::{Map, OAuthUrls, Service};
 
 /// Schemes that must all be given, each with the scopes that it needs. Empty means anonymous.
 pub(crate) type Requirement = Map<Vec<String>>;
@@ -21,6 +21,8 @@ pub(crate) enum SecurityScheme {
     },
     /// A user name and a password.
     Basic,
+    /// A user name and a password, which is proved and never sent.
+    Digest,
     /// A token in the `Authorization` header.
     Token {
         /// The word before the token, such as `Bearer`.
@@ -28,12 +30,7 @@ pub(crate) enum SecurityScheme {
     },
     /// OAuth 2 or OpenID Connect: a bearer token, given or fetched.
     #[serde(rename = "oauth")]
-    OAuth {
-        /// Where tokens are fetched, if the spec says.
-        token_url: Option<String>,
-        /// Where tokens are refreshed, if that is another URL.
-        refresh_url: Option<String>,
-    },
+    OAuth(OAuthUrls),
     /// A client certificate.
     MutualTls,
 }
@@ -89,9 +86,15 @@ impl Service {
             add(self.variable_name(name), "a variable of the API's address".into(), false);
         }
         for (name, scheme) in &self.security_schemes {
-            for &(suffix, purpose, secret) in scheme.settings() {
-                add(self.variable_name(name) + suffix, purpose.into(), secret);
+            let mut description = self.scheme_descriptions.get(name);
+            for (suffix, purpose, secret) in scheme.settings() {
+                let said = description.take_if(|_| secret).map(|said| format!(": {said}"));
+                let purpose = purpose.to_owned() + &said.unwrap_or_default();
+                add(self.variable_name(name) + suffix, purpose, secret);
             }
+        }
+        for name in self.oauth.iter().flat_map(super::OAuthSettings::variables) {
+            add(name.into(), "fills a setting of the config's `oauth`".into(), false);
         }
         if self.security_schemes.values().any(|scheme| *scheme == SecurityScheme::MutualTls) {
             add(self.variable_name("CLIENT_CERT_FILE"), "client certificate, as PEM".into(), false);
@@ -104,18 +107,53 @@ impl Service {
         if self.is_api() {
             add(self.variable_name("CA_FILE"), "further certificates to trust".into(), false);
         }
+        let respelt = all.iter().filter_map(|variable| {
+            let purpose = format!("another name for {}", variable.name);
+            Some(Variable { name: other_spelling(&variable.name)?, purpose, ..*variable })
+        });
+        all.extend(respelt.collect::<Vec<_>>());
         all
     }
 }
 
+/// Snake case makes `O_AUTH2` of `OAuth2`, where people write `OAUTH2`.
+pub(crate) fn other_spelling(variable: &str) -> Option<String> {
+    let is_split = variable.starts_with("O_AUTH") || variable.contains("_O_AUTH");
+    is_split.then(|| format!("_{variable}").replace("_O_AUTH", "_OAUTH").split_off(1))
+}
+
 impl SecurityScheme {
+    /// Whether two specs of one service mean the same scheme, so that it has one set of variables.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::OAuth(ours), Self::OAuth(theirs)) => {
+                (&ours.token_url, &ours.refresh_url) == (&theirs.token_url, &theirs.refresh_url)
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether the first release does not know it.
+    pub(crate) fn is_new(&self) -> bool {
+        matches!(self, Self::Digest)
+    }
+
+    /// The scheme of the `Authorization` header that starts with this word.
+    pub(crate) fn of_prefix(prefix: &str) -> Self {
+        match prefix.eq_ignore_ascii_case("digest") {
+            true => Self::Digest,
+            false => Self::Token { prefix: prefix.to_owned() },
+        }
+    }
+
     /// The suffix, purpose and secrecy of each variable of the scheme.
-    fn settings(&self) -> &'static [(&'static str, &'static str, bool)] {
+    fn settings(&self) -> Vec<(&'static str, &'static str, bool)> {
+        let user = [("_USERNAME", "user name", false), ("_PASSWORD", "password", true)];
         match self {
-            Self::ApiKey { .. } => &[("", "API key", true)],
-            Self::Token { .. } => &[("", "token", true)],
-            Self::Basic => &[("_USERNAME", "user name", false), ("_PASSWORD", "password", true)],
-            Self::OAuth { .. } => &[
+            Self::ApiKey { .. } => vec![("", "API key", true)],
+            Self::Token { .. } => vec![("", "token", true)],
+            Self::Basic | Self::Digest => user.into(),
+            Self::OAuth(urls) => [
                 ("", "OAuth access token", true),
                 ("_CLIENT_ID", "OAuth client id, to fetch tokens", false),
                 ("_CLIENT_SECRET", "OAuth client secret", true),
@@ -123,8 +161,11 @@ impl SecurityScheme {
                 ("_TOKEN_URL", "replaces the OAuth token URL", false),
                 ("_SCOPES", "replaces the OAuth scopes", false),
                 ("_CLIENT_AUTH", "`form` sends the OAuth client in the body", false),
-            ],
-            Self::MutualTls => &[],
+            ]
+            .into_iter()
+            .chain(user.into_iter().filter(|_| urls.takes_a_password()))
+            .collect(),
+            Self::MutualTls => Vec::new(),
         }
     }
 }

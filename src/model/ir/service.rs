@@ -43,6 +43,12 @@ pub struct Service {
     /// The ways to authenticate, by the spec's names.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) security_schemes: Map<SecurityScheme>,
+    /// What the spec says about each of those.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(crate) scheme_descriptions: Map<String>,
+    /// What the config says about OAuth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) oauth: Option<super::OAuthSettings>,
     /// What the groups are about, where the spec's tags say.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) group_descriptions: Map<String>,
@@ -118,6 +124,7 @@ impl Service {
             // Each is a thing that the first release would misread or ignore.
             self.operations.iter().any(is_new_kind),
             self.operations.iter().any(|tool| !is_default(&tool.curation)),
+            self.security_schemes.values().any(SecurityScheme::is_new) || self.oauth.is_some(),
         ];
         if reasons.contains(&true) { LATEST_FORMAT_VERSION } else { FORMAT_VERSION }
     }
@@ -142,7 +149,12 @@ impl Service {
 impl Server {
     /// The URL with each variable given by `value_of`, or else by its default.
     pub(crate) fn url_with(&self, value_of: impl Fn(&str) -> Option<String>) -> String {
-        self.variables.iter().fold(self.url.clone(), |url, (name, default)| {
+        self.fill(&self.url, value_of)
+    }
+
+    /// The same for another URL that has this server's variables.
+    pub(crate) fn fill(&self, url: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
+        self.variables.iter().fold(url.to_owned(), |url, (name, default)| {
             url.replace(&format!("{{{name}}}"), value_of(name).as_ref().unwrap_or(default))
         })
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::de;
 use serde_json::Value;
 
-use crate::model::ir::{Kind, Map, Operation, Schema, SchemaId, Service};
+use crate::model::ir::{Kind, Map, Operation, Schema, SchemaId, SecurityScheme, Service};
 
 /// The text of a stored service, cut into parts that are not parsed yet.
 #[derive(Default)]
@@ -56,6 +56,12 @@ pub(super) fn parse_service(text: &str, with_replies: bool) -> serde_json::Resul
     let others =
         others.into_iter().map(|(name, value)| Ok((name, serde_json::from_str::<Value>(value)?)));
     let mut service: Service = serde_json::from_value(others.collect::<serde_json::Result<_>>()?)?;
+    for scheme in service.security_schemes.values_mut() {
+        // The first release stored digest as a token.
+        if let SecurityScheme::Token { prefix } = scheme {
+            *scheme = SecurityScheme::of_prefix(prefix);
+        }
+    }
     let with_replies = with_replies || service.output_schema;
     let parse_tool = |tool: &&str| {
         let mut operation: Operation = serde_json::from_str(tool)?;

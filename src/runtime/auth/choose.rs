@@ -1,6 +1,6 @@
 //! Chooses among an operation's ways to authenticate, by what the environment holds.
 
-use crate::model::ir::{Requirement, SecurityScheme, Service};
+use crate::model::ir::{FlowKind, Requirement, SecurityScheme, Service};
 use crate::runtime::builder::Settings;
 use crate::runtime::state::ServiceState;
 use crate::runtime::{Call, CallError, Target};
@@ -35,7 +35,7 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
         });
     };
     let fits = |scheme: &SecurityScheme| match scheme {
-        SecurityScheme::Basic => secret.contains(':'),
+        SecurityScheme::Basic | SecurityScheme::Digest => secret.contains(':'),
         other => *other != SecurityScheme::MutualTls,
     };
     let choice = ways.find_map(|mut schemes| {
@@ -117,13 +117,23 @@ fn is_required(service: &Service, ways: &[Requirement]) -> bool {
 pub(super) fn variables(service: &Service, ways: &[Requirement]) -> String {
     let describe = |(name, scheme, _): &Needed<'_>| {
         let variable = service.variable_name(name);
-        match scheme {
-            SecurityScheme::Basic => format!("{variable}_USERNAME and {variable}_PASSWORD"),
-            SecurityScheme::OAuth { token_url: Some(_), .. } => {
+        let user = format!("{variable}_USERNAME and {variable}_PASSWORD");
+        let names = match scheme {
+            SecurityScheme::Basic | SecurityScheme::Digest => user,
+            SecurityScheme::OAuth(urls) if urls.flow(FlowKind::Password).is_some() => {
+                format!("{variable} (or {user})")
+            }
+            SecurityScheme::OAuth(urls)
+                if urls.token_url.is_some() || urls.discovery_url.is_some() =>
+            {
                 format!("{variable} (or {variable}_CLIENT_ID and {variable}_CLIENT_SECRET)")
             }
             SecurityScheme::MutualTls => service.variable_name("CLIENT_CERT_FILE"),
             _ => variable,
+        };
+        match service.scheme_descriptions.get(*name) {
+            Some(said) => format!("{names} (the spec says: {said})"),
+            None => names,
         }
     };
     let ways = ways.iter().map(|way| needed(service, way)).filter(|schemes| !schemes.is_empty());
@@ -145,14 +155,18 @@ fn is_set(
     name: &str,
     scheme: &SecurityScheme,
 ) -> bool {
-    let suffixes: &[&str] = match scheme {
-        SecurityScheme::MutualTls => return state.clients.has_identity(),
-        SecurityScheme::Basic => &["_USERNAME", "_PASSWORD"],
-        SecurityScheme::OAuth { .. } => &["", "_CLIENT_SECRET", "_REFRESH_TOKEN"],
-        SecurityScheme::ApiKey { .. } | SecurityScheme::Token { .. } => &[""],
-    };
     let variable = service.variable_name(name);
-    suffixes.iter().any(|suffix| settings.environment.has_secret(&format!("{variable}{suffix}")))
+    let has = |suffix: &str| settings.environment.has_secret(&format!("{variable}{suffix}"));
+    match scheme {
+        SecurityScheme::MutualTls => state.clients.has_identity(),
+        SecurityScheme::Basic => has("_USERNAME") || has("_PASSWORD"),
+        SecurityScheme::Digest => has("_PASSWORD") || has(""),
+        SecurityScheme::OAuth(urls) => {
+            ["", "_CLIENT_SECRET", "_REFRESH_TOKEN"].into_iter().any(has)
+                || urls.takes_a_password() && has("_USERNAME") && has("_PASSWORD")
+        }
+        SecurityScheme::ApiKey { .. } | SecurityScheme::Token { .. } => has(""),
+    }
 }
 
 fn has_fixed_credential(state: &ServiceState) -> bool {

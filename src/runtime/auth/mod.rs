@@ -1,19 +1,32 @@
 //! Finds the credentials of a call, puts them on its requests, and keeps them out of its results.
 
+mod challenge;
 mod choose;
-mod oauth;
+mod digest;
+mod grant;
+pub(crate) mod oauth;
+pub(super) mod provider;
+mod slots;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use reqwest::header::{self, HeaderName};
+use reqwest::header::{self, HeaderMap, HeaderName};
 use url::Url;
 
 pub(super) use self::choose::check;
-use self::oauth::Grant;
-pub(super) use self::oauth::Tokens;
+use self::digest::Digest;
+use self::grant::{Grant, Granted};
+use self::slots::Slots;
 use super::{Call, CallError, Request, Target};
 use crate::model::ir::{KeyPlace, SecurityScheme};
 use crate::support::secrets::{MASK, Secrets};
 use crate::support::text::percent_encode;
+
+/// What has been fetched for a runtime's calls. It outlives a reload of the tools.
+#[derive(Default)]
+pub(super) struct Tokens {
+    granted: Slots<Granted>,
+    documents: Slots<oauth::Metadata>,
+}
 
 /// All that one call sends to prove who it is, with the fixed headers, which often do the same.
 #[derive(Default)]
@@ -23,8 +36,11 @@ pub(super) struct Credentials {
     pub(super) secrets: Secrets,
     /// Whether the secrets are masked, for a dry run.
     masked: bool,
+    digest: Option<Digest>,
     /// Whether the operation asks for credentials that are not set.
     lacking: bool,
+    /// The schemes whose variables were read.
+    schemes: Vec<String>,
 }
 
 struct Entry {
@@ -48,9 +64,14 @@ impl Credentials {
     }
 
     /// After a 401, replaces the tokens that can be replaced, and says whether there were any.
-    pub(super) async fn renew(&mut self, target: Target<'_>) -> Result<bool, CallError> {
+    pub(super) async fn renew(
+        &mut self,
+        target: Target<'_>,
+        headers: &HeaderMap,
+    ) -> Result<bool, CallError> {
         self.fetch_tokens(target, true).await?;
-        Ok(self.entries.iter().any(|entry| entry.grant.is_some()))
+        let is_challenged = self.digest.as_mut().is_some_and(|digest| digest.accept(headers));
+        Ok(is_challenged || self.entries.iter().any(|entry| entry.grant.is_some()))
     }
 
     pub(super) fn apply(&self, request: &mut Request) -> Result<(), CallError> {
@@ -78,7 +99,13 @@ impl Credentials {
                 request.set_header(name, &value).map_err(|_| unfit())?;
             }
         }
-        Ok(())
+        self.digest.iter().try_for_each(|digest| digest.sign(request))
+    }
+
+    /// The token URLs that get a secret. The discovery document stands for one that it will name.
+    #[allow(dead_code)]
+    pub(super) fn token_urls(&self, target: Target<'_>) -> Vec<Url> {
+        self.entries.iter().filter_map(|entry| entry.grant.as_ref()?.destination(target)).collect()
     }
 
     /// Takes a key out of a URL that the API has echoed it into.
@@ -89,15 +116,21 @@ impl Credentials {
 
     /// What to tell a caller whom the API turns away.
     pub(super) fn help(&self, target: Target<'_>) -> Option<String> {
-        let variables = || choose::variables(target.service, &target.operation.security);
-        self.lacking.then(|| format!("No credential was sent. The server needs {}.", variables()))
+        if self.lacking {
+            let variables = choose::variables(target.service, &target.operation.security);
+            return Some(format!("No credential was sent. The server needs {variables}."));
+        }
+        let sent = self.schemes.iter().map(|name| (name.clone(), Vec::new())).collect();
+        let variables = || choose::variables(target.service, &[sent]);
+        (!self.schemes.is_empty()).then(|| format!("Check the server's {}.", variables()))
     }
 
     fn gather(mut self, target: Target<'_>, call: &Call) -> Result<Self, CallError> {
         let choice = choose::for_call(target, call)?;
         self.lacking = choice.lacking;
         for (name, scheme, scopes) in choice.from_environment {
-            self.add_scheme(target, &target.service.variable_name(name), scheme, scopes)?;
+            self.add_scheme(target, name, scheme, scopes)?;
+            self.schemes.push(name.to_owned());
         }
         for (name, template) in &target.state.headers {
             self.add_header(target, name, template)?;
@@ -116,20 +149,25 @@ impl Credentials {
     fn add_scheme(
         &mut self,
         target: Target<'_>,
-        variable: &str,
+        name: &str,
         scheme: &SecurityScheme,
         scopes: &[String],
     ) -> Result<(), CallError> {
         let environment = &target.settings.environment;
-        if let Some(grant) = Grant::of(target, variable, scheme, scopes)? {
+        let variable = target.service.variable_name(name);
+        if let SecurityScheme::OAuth(urls) = scheme
+            && let Some(grant) = Grant::of(target, name, urls, scopes)?
+        {
             let (place, name) = (KeyPlace::Header, "authorization".into());
             self.entries.push(Entry { place, name, value: MASK.into(), grant: Some(grant) });
-        } else if *scheme == SecurityScheme::Basic {
+        } else if *scheme == SecurityScheme::Basic
+            || *scheme == SecurityScheme::Digest && !environment.has_secret(&variable)
+        {
             let part = |suffix: &str| environment.secret(&format!("{variable}{suffix}"));
             let (user, password) = (part("_USERNAME")?, part("_PASSWORD")?);
             let pair = format!("{}:{}", user.unwrap_or_default(), password.unwrap_or_default());
             self.add_secret(scheme, &pair);
-        } else if let Some(secret) = environment.secret(variable)? {
+        } else if let Some(secret) = environment.secret(&variable)? {
             self.add_secret(scheme, &secret);
         }
         Ok(())
@@ -139,6 +177,12 @@ impl Credentials {
         let (prefix, secret) = match scheme {
             SecurityScheme::ApiKey { place, name } => return self.add(*place, name, "", secret),
             SecurityScheme::MutualTls => return,
+            SecurityScheme::Digest => {
+                let (user, password) = secret.split_once(':').unwrap_or(("", secret));
+                self.secrets.add(password);
+                self.digest = Some(Digest::new(user, password));
+                return;
+            }
             SecurityScheme::Basic => {
                 // With no password, the user name is the key.
                 self.secrets.add(secret.split_once(':').map_or(secret, |pair| match pair {
@@ -147,7 +191,7 @@ impl Credentials {
                 ("Basic ".to_owned(), &*BASE64_STANDARD.encode(secret))
             }
             SecurityScheme::Token { prefix } => (format!("{prefix} "), secret),
-            SecurityScheme::OAuth { .. } => ("Bearer ".to_owned(), secret),
+            SecurityScheme::OAuth(_) => ("Bearer ".to_owned(), secret),
         };
         self.add(KeyPlace::Header, "authorization", prefix.trim_start(), without(&prefix, secret));
     }
@@ -193,7 +237,7 @@ impl Credentials {
             let Some(grant) = &entry.grant else { continue };
             let refused = were_refused.then_some(entry.value.as_str());
             // Boxed, so that the future of every other call stays small.
-            entry.value = Box::pin(target.settings.tokens.get(target, grant, refused)).await?;
+            entry.value = Box::pin(grant.token(target, refused)).await?;
             self.secrets.add(&entry.value);
             self.secrets.extend(grant.secrets());
         }

@@ -95,7 +95,9 @@ impl<'a> Exchange<'a> {
                     if let Some(wait) = asked.filter(|_| !self.is_foreign) {
                         throttle.pause(self.call.context.credential.as_deref(), wait);
                     }
-                    if response.status == StatusCode::UNAUTHORIZED && self.renew().await? {
+                    if response.status == StatusCode::UNAUTHORIZED
+                        && self.renew(&response.headers).await?
+                    {
                         continue;
                     }
                     let is_transient = matches!(response.status.as_u16(), 408 | 500 | 502..=504);
@@ -153,11 +155,11 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    async fn renew(&mut self) -> Result<bool, CallError> {
+    async fn renew(&mut self, headers: &HeaderMap) -> Result<bool, CallError> {
         if self.is_foreign || std::mem::replace(&mut self.has_renewed, true) {
             return Ok(false);
         }
-        self.credentials.renew(self.target).await
+        self.credentials.renew(self.target, headers).await
     }
 
     /// Counts a retry and gives the wait before it, unless there is to be none.

@@ -1,0 +1,69 @@
+//! The messages of OAuth, for any client. Nothing here knows of specs, files or terminals.
+#![allow(dead_code, unused_imports)]
+
+mod authorization;
+mod discovery;
+mod token;
+
+use futures::future::BoxFuture;
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue};
+use reqwest::{Method, Response, StatusCode};
+use serde_json::Value;
+use url::Url;
+
+pub(crate) use self::authorization::{Authorization, random_text};
+pub(crate) use self::discovery::Metadata;
+pub(crate) use self::token::{Client, Refusal, Token};
+use crate::runtime::outbound::{self, Destination};
+use crate::runtime::{CallError, Request, Target};
+
+const MAX_REPLY_BYTES: usize = 1 << 20;
+
+/// A request on its way. It borrows nothing, so it can outlive a call that is cancelled.
+pub(crate) type Sending = BoxFuture<'static, reqwest::Result<Response>>;
+
+/// The way out to an OAuth server.
+pub(crate) trait Transport: Sync {
+    fn send(&self, request: Request) -> Result<Sending, CallError>;
+}
+
+impl Transport for Target<'_> {
+    fn send(&self, mut request: Request) -> Result<Sending, CallError> {
+        request.tool.clone_from(&self.operation.name);
+        Ok(Box::pin(outbound::send(*self, request, Destination::TokenEndpoint)?))
+    }
+}
+
+/// What an OAuth server answered. A body that is not JSON is null.
+struct Answer {
+    status: StatusCode,
+    headers: HeaderMap,
+    body: Value,
+}
+
+impl Answer {
+    /// `purpose` completes "cannot …" in the error.
+    async fn read(sending: Sending, purpose: &str) -> Result<Self, CallError> {
+        let failed =
+            |error| CallError::system(format!("cannot {purpose}: {}", outbound::explain(error)));
+        let mut response = sending.await.map_err(failed)?;
+        let body = outbound::read(&mut response, MAX_REPLY_BYTES).await.map_err(failed)?;
+        let body = serde_json::from_slice(&body.unwrap_or_default()).unwrap_or_default();
+        Ok(Self { status: response.status(), headers: response.headers().clone(), body })
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        self.body[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+    }
+}
+
+fn request_for_json(method: Method, url: &Url) -> Request {
+    let mut request = Request::new("", method, url.clone());
+    request.headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+    request
+}
+
+/// A URL that is safe to give to a browser or to a client: no other scheme starts a program.
+pub(crate) fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
