@@ -105,8 +105,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
 
 async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
     let result = if args.dry_run {
-        let show =
-            |request| if args.json { print::json(&describe(&request)) } else { out!("{request}") };
+        let show = |request| print_request(runtime, &request, args.json);
         let Err(error) = runtime.preview(call).map(show) else { return true };
         error.into()
     } else if args.raw {
@@ -131,6 +130,17 @@ async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
     !result.is_error
 }
 
+fn print_request(runtime: &Runtime, request: &Request, as_json: bool) {
+    if as_json {
+        return print::json(&describe(runtime, request));
+    }
+    out!("{request}");
+    let origins = Vec::from_iter(runtime.origins_of_secrets_for(&request.tool));
+    if !origins.is_empty() {
+        note!("Secrets would go to {}", origins.join(", "));
+    }
+}
+
 /// The reply goes to stdout and the notes to stderr, so that the first can be piped.
 fn print_result(result: &ToolResult) {
     for (at, block) in result.content.iter().enumerate() {
@@ -150,9 +160,9 @@ async fn batch(runtime: &Runtime, args: &Args, shared: &Call, lines: &str) -> bo
             let tool = call.as_ref().ok().map(|call| call.tool.clone());
             let failure = |error: CallError| json!(ToolResult::from(error));
             let outcome = match call {
-                Ok(call) if args.dry_run => {
-                    runtime.preview(call).map_or_else(failure, |request| describe(&request))
-                }
+                Ok(call) if args.dry_run => runtime
+                    .preview(call)
+                    .map_or_else(failure, |request| describe(runtime, &request)),
                 Ok(call) => json!(runtime.run(call).await),
                 Err(why) => failure(CallError::user(format!("the line is not a call: {why}"))),
             };
@@ -184,7 +194,7 @@ fn parse_line(shared: &Call, line: &str) -> serde_json::Result<Call> {
     Ok(Call::new(tool, shared.arguments.clone().into_iter().chain(arguments).collect()))
 }
 
-fn describe(request: &Request) -> Value {
+fn describe(runtime: &Runtime, request: &Request) -> Value {
     let headers = (request.headers.iter())
         .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
     json!({
@@ -192,6 +202,7 @@ fn describe(request: &Request) -> Value {
         "url": request.url.as_str(),
         "headers": headers.collect::<Arguments>(),
         "body": request.body.as_deref().map(String::from_utf8_lossy),
+        "secrets_go_to": runtime.origins_of_secrets_for(&request.tool),
     })
 }
 

@@ -15,7 +15,7 @@ use crate::compile::Compiler;
 use crate::compile::mcp::Server;
 use crate::compile::mcp::address;
 use crate::emit::{Format, Output};
-use crate::model::{Compiled, Error};
+use crate::model::{Compiled, Config, Error};
 
 /// Document MCP servers that exist already; no tool is called
 #[derive(clap::Args)]
@@ -48,9 +48,9 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let config = Source { inputs: Vec::new(), shaping: args.shaping.clone() }.config()?;
     let mut servers: Vec<_> =
-        args.servers.iter().map(|text| named(text)).collect::<Result<_, _>>()?;
+        args.servers.iter().map(|text| named(text, &config)).collect::<Result<_, _>>()?;
     for path in &args.client_config {
-        servers.extend(in_client_config(path)?);
+        servers.extend(in_client_config(path, &config)?);
     }
     if args.servers.is_empty() && args.client_config.is_empty() {
         servers = Server::all_in(&config)?;
@@ -70,7 +70,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     Ok(exit_code(compiled.counts.failed_specs == 0))
 }
 
-fn named(text: &str) -> Result<Server, Error> {
+fn named(text: &str, config: &Config) -> Result<Server, Error> {
     let is_name = |name: &str| !name.is_empty() && !name.contains([' ', ':', '/']);
     let Some((name, written)) = text.split_once('=').filter(|(name, _)| is_name(name)) else {
         return Err(Error::Usage(
@@ -79,10 +79,10 @@ fn named(text: &str) -> Result<Server, Error> {
     };
     let upstream = address::parse(written)
         .map_err(|why| Error::Usage(format!("the server `{name}`: {why}")))?;
-    Ok(Server::new(name, upstream))
+    Ok(Server::new(name, upstream, config))
 }
 
-fn in_client_config(path: &Path) -> Result<Vec<Server>, Error> {
+fn in_client_config(path: &Path, config: &Config) -> Result<Vec<Server>, Error> {
     let text = std::fs::read_to_string(path).map_err(Error::io("read", path))?;
     let settings = Settings::parse(&text, path.extension().is_some_and(|ending| ending == "toml"));
     let settings = settings.map_err(|why| {
@@ -98,7 +98,7 @@ fn in_client_config(path: &Path) -> Result<Vec<Server>, Error> {
     let server = |(name, entry): (String, _)| {
         let upstream =
             address::of_entry(&entry).inspect_err(|why| note!("`{name}` is passed over: {why}"));
-        Some(Server::new(&name, upstream.ok()?))
+        Some(Server::new(&name, upstream.ok()?, config))
     };
     Ok(enabled.filter_map(server).collect())
 }

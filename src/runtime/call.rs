@@ -37,6 +37,8 @@ pub(crate) struct CallContext {
     pub(crate) user: Option<User>,
     /// What the user agreed to before a handler ran.
     pub(super) consent: Option<Consent>,
+    /// Whether the call came by a way on which every caller must bring one.
+    pub(crate) needs_credential: bool,
     /// Who signed in, if callers do.
     pub(crate) caller: Option<Arc<Caller>>,
     /// Where to say how far the call has come.

@@ -40,16 +40,10 @@ impl Environment {
         Ok(Some(content.trim().to_owned()).filter(|secret| !secret.is_empty()))
     }
 
-    /// The value of a fixed header. `show` gives what stands for each secret in it.
-    pub(super) fn header(
-        &self,
-        name: &HeaderName,
-        template: &str,
-        mut show: impl FnMut(&str) -> String,
-    ) -> Result<String, CallError> {
+    /// The value of a fixed header.
+    pub(super) fn header(&self, name: &HeaderName, template: &str) -> Result<String, CallError> {
         crate::support::variables::expand(template, |variable, default| {
-            let value = self.secret(variable)?.map(|secret| show(&secret));
-            (value.or(default.map(str::to_owned)))
+            (self.secret(variable)?.or(default.map(str::to_owned)))
                 .ok_or_else(|| CallError::auth(format!("set {variable}, for the header `{name}`")))
         })
     }

@@ -1,37 +1,62 @@
 //! Keeps a call's secrets out of its reply.
 
-use reqwest::header::HeaderValue;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
 use super::reply::Decoded;
-use super::{Content, Reply};
-use crate::support::secrets::Secrets;
+use super::{Content, Reply, Request, Target};
+use crate::support::secrets::{self, Secrets};
+
+impl Target<'_> {
+    /// The secrets in a fixed header, as its variables are now.
+    pub(super) fn secrets_in_header(self, name: &HeaderName, template: &str) -> Vec<String> {
+        let is_credential = self.service.is_credential_header(name.as_str(), template);
+        let value_of = |variable: &str| self.settings.environment.secret(variable).ok()?;
+        secrets::in_setting(template, is_credential, value_of)
+    }
+
+    /// The secrets that a call sends beside its credentials: in the base URL, and as pins.
+    pub(super) fn fixed_secrets(self) -> impl Iterator<Item = String> {
+        self.state.base_url.iter().flat_map(secrets::in_query).chain(self.pinned_secrets())
+    }
+}
+
+impl Request {
+    /// A preview, whose credentials are masked already, with the other secrets masked too.
+    pub(super) fn masked(mut self, target: Target<'_>) -> Self {
+        let mut secrets = Secrets::default();
+        target.fixed_secrets().for_each(|secret| secrets.add(&secret));
+        self.url = secrets.mask(self.url.to_string()).parse().unwrap_or(self.url);
+        mask_headers(&mut self.headers, &secrets);
+        self.body = self.body.map(|body| match String::from_utf8(body) {
+            Ok(text) => secrets.mask(text).into_bytes(),
+            Err(bytes) => bytes.into_bytes(),
+        });
+        self
+    }
+}
 
 impl Reply {
+    pub(super) fn with_secrets_of(mut self, target: Target<'_>) -> Self {
+        target.fixed_secrets().for_each(|secret| self.secrets.add(&secret));
+        self
+    }
+
     /// The reply with the call's secrets masked in every part. To do it again costs nothing.
     pub(crate) fn masked(mut self) -> Self {
         let secrets = std::mem::take(&mut self.secrets);
         if secrets.is_empty() {
             return self;
         }
-        for value in self.headers.values_mut() {
-            let text = str::from_utf8(value.as_bytes()).ok().filter(|text| secrets.are_in(text));
-            if let Some(Ok(masked)) =
-                text.map(|text| HeaderValue::try_from(secrets.mask(text.into())))
-            {
-                *value = masked;
+        mask_headers(&mut self.headers, &secrets);
+        self.notes.values_mut().for_each(|note| mask_value(note, &secrets));
+        for block in self.blocks.iter_mut().flatten() {
+            match block {
+                Content::Text(text) => *text = secrets.mask(std::mem::take(text)),
+                Content::Other(block) => mask_value(block, &secrets),
+                _ => {}
             }
         }
-        let notes = self.notes.values_mut().filter_map(|note| match note {
-            Value::String(text) => Some(text),
-            _ => None,
-        });
-        let blocks = self.blocks.iter_mut().flatten().filter_map(|block| match block {
-            Content::Text(text) => Some(text),
-            _ => None,
-        });
-        (notes.chain(blocks).chain(&mut self.fault))
-            .for_each(|text| *text = secrets.mask(std::mem::take(text)));
         self.mask_body(&secrets);
         self
     }
@@ -55,5 +80,24 @@ impl Reply {
             }
             _ => {}
         }
+    }
+}
+
+fn mask_headers(headers: &mut HeaderMap, secrets: &Secrets) {
+    for value in headers.values_mut() {
+        let text = str::from_utf8(value.as_bytes()).ok().filter(|text| secrets.are_in(text));
+        if let Some(Ok(masked)) = text.map(|text| HeaderValue::try_from(secrets.mask(text.into())))
+        {
+            *value = masked;
+        }
+    }
+}
+
+fn mask_value(value: &mut Value, secrets: &Secrets) {
+    match value {
+        Value::String(text) => *text = secrets.mask(std::mem::take(text)),
+        Value::Array(items) => items.iter_mut().for_each(|item| mask_value(item, secrets)),
+        Value::Object(members) => members.values_mut().for_each(|it| mask_value(it, secrets)),
+        _ => {}
     }
 }

@@ -31,7 +31,9 @@ mod curation;
 mod environment;
 mod error;
 mod mask;
+mod origins;
 mod outbound;
+mod pins;
 mod pipeline;
 mod progress;
 mod render;
@@ -63,6 +65,8 @@ pub use result::{Content, ToolResult};
 use self::builder::Settings;
 #[cfg(feature = "server")]
 pub(crate) use self::environment::Environment;
+#[cfg(feature = "server")]
+pub(crate) use self::origins::Blanket;
 use self::pipeline::{Executed, Reader};
 #[cfg(feature = "server")]
 pub(crate) use self::progress::Progress;
@@ -104,8 +108,9 @@ impl Runtime {
         let states =
             compiled.services().iter().map(|service| ServiceState::new(service, &settings));
         let states = states.collect::<Result<Vec<_>, _>>()?;
-        state::check_one_origin(&states, compiled.services(), &settings)?;
-        Ok(Self(Arc::new(Shared { compiled, settings, states, index: OnceLock::new() })))
+        let runtime = Self(Arc::new(Shared { compiled, settings, states, index: OnceLock::new() }));
+        runtime.0.settings.blanket().map_or(Ok(()), |what| runtime.check_one_origin(what))?;
+        Ok(runtime)
     }
 
     /// A runtime for other tools, with the same settings, handlers and OAuth tokens.

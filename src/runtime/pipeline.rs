@@ -7,7 +7,8 @@ use super::curation::arguments::{add_defaults, refuse_hidden};
 use super::curation::confirm::{Consent, confirm};
 use super::curation::redact::{redact, redact_result};
 use super::{
-    Arguments, Call, CallError, Reply, Request, Runtime, Target, ToolResult, backend, render,
+    Arguments, Call, CallError, Reply, Request, Runtime, Target, ToolResult, backend, outbound,
+    render,
 };
 use crate::model::ir::Kind;
 
@@ -39,6 +40,7 @@ impl Runtime {
         let controls = checked.controls.clone();
         confirm(target, &checked).await?;
         let reply = redact(target.operation, backend::call(target, checked).await)?;
+        let reply = reply.with_secrets_of(target);
         let reply = if reader == Reader::Model { reply.masked() } else { reply };
         Ok(Executed { target, controls, reply })
     }
@@ -67,7 +69,9 @@ impl Runtime {
     pub fn preview(&self, call: Call) -> Result<Request, CallError> {
         let target = self.find(&call.tool)?;
         permit(target, &call.context)?;
-        backend::preview(target, &check_arguments(target, call, Reader::Model)?)
+        let request = backend::preview(target, &check_arguments(target, call, Reader::Model)?)?;
+        outbound::admit(target, &request.url)?;
+        Ok(request.masked(target))
     }
 
     /// A call's arguments, checked and mended as they are before a backend gets them.
@@ -86,8 +90,10 @@ impl Executed<'_> {
 
 /// Whether this caller may call this tool.
 fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
+    let is_per_caller = target.settings.per_caller || context.needs_credential;
+    target.check_own_server(is_per_caller)?;
     let refusal = match target.operation.kind {
-        _ if !target.settings.per_caller => return Ok(()),
+        _ if !is_per_caller => return Ok(()),
         Kind::Http if context.credential.is_none() => {
             "this server needs each caller's own API credential, and none came"
         }

@@ -14,7 +14,7 @@ use crate::model::ir::{Server, Service};
 
 pub(super) struct ServiceState {
     /// Where calls go, if that is known.
-    base_url: Option<Url>,
+    pub(super) base_url: Option<Url>,
     /// Whether the user gave `base_url`, so that it replaces the operations' own servers too.
     replaces_servers: bool,
     /// The headers of every request, each with a template that may hold `${VAR}`.
@@ -80,30 +80,6 @@ impl Target<'_> {
             CallError::system(format!("the spec of `{}` gives no full URL", self.service.name))
                 .with_help(format!("Set the base URL with --base-url or {variable}."))
         })
-    }
-}
-
-/// What is given for all services must not carry one API's secret to another.
-pub(super) fn check_one_origin(
-    states: &[ServiceState],
-    services: &[Service],
-    settings: &Settings,
-) -> Result<(), Error> {
-    let what = match (settings.headers.is_empty(), settings.per_caller) {
-        (false, _) => "--header",
-        (true, true) => "a caller's credential",
-        (true, false) => return Ok(()),
-    };
-    let origin = |at: usize| states[at].base_url.as_ref().map(Url::origin);
-    let mut calling = (0..states.len()).filter(|&at| services[at].is_api());
-    let first = calling.next().unwrap_or(0);
-    match calling.find(|&at| origin(at) != origin(first)) {
-        Some(other) => Err(Error::Usage(format!(
-            "{what} would go to both `{}` and `{}`, which have different origins; serve them \
-             apart, or set `headers` for each service in the config",
-            services[first].name, services[other].name
-        ))),
-        None => Ok(()),
     }
 }
 

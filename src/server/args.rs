@@ -10,6 +10,10 @@ use crate::model::Error;
 use crate::present::modes::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Builder;
 
+/// In `--header`, `{env:VAR}` means `${VAR}`. MCP clients fill in the latter themselves, and the
+/// secret is then among the process's arguments, which any user of the machine can read.
+pub(crate) const SHIELDED_VARIABLE: &str = "{env:";
+
 /// The flags of anything that calls an API. Use it with `#[command(flatten)]`.
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Calling the API", about = None, long_about = None)]
@@ -101,10 +105,8 @@ impl ApiArgs {
     /// Puts the flags that were given into a runtime's settings.
     pub fn apply(&self, mut builder: Builder) -> Result<Builder, Error> {
         for header in &self.headers {
-            // The text stays out of the message, as it may be a secret.
-            let malformed = || Error::Usage("--header takes 'Name: value', with a colon".into());
-            let (name, value) = header.split_once(':').ok_or_else(malformed)?;
-            builder = builder.header(name.trim(), value.trim());
+            let (name, value) = Self::split_header(header)?;
+            builder = builder.header(name, value.replace(SHIELDED_VARIABLE, "${"));
         }
         builder = self.base_url.iter().fold(builder, Builder::base_url);
         builder = self.anonymous.then_some(true).into_iter().fold(builder, Builder::anonymous);
@@ -117,6 +119,13 @@ impl ApiArgs {
             .map(|n| n as usize)
             .into_iter()
             .fold(builder, Builder::result_budget))
+    }
+
+    pub(crate) fn split_header(header: &str) -> Result<(&str, &str), Error> {
+        // The text stays out of the message, as it may be a secret.
+        let malformed = || Error::Usage("--header takes 'Name: value', with a colon".into());
+        let (name, value) = header.split_once(':').ok_or_else(malformed)?;
+        Ok((name.trim(), value.trim()))
     }
 }
 
@@ -137,6 +146,7 @@ impl ServeArgs {
         let runtime = builder.build()?;
         runtime.check_credentials()?;
         process::start_log(self.log_level);
+        process::log_origins_of_secrets(&runtime);
         let server = Server::new(runtime)
             .mode(self.mode)
             .max_groups(self.max_groups)

@@ -55,7 +55,8 @@ impl ServerHandler for Handler {
         let http = context.extensions.get::<Parts>();
         let mut call = Call::new(&*name, request.arguments.unwrap_or_default());
         if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
-            call = call.with_credential(secret);
+            call = secret.iter().fold(call, Call::with_credential);
+            call.context.needs_credential = true;
         }
         let messages;
         (call.context.progress, messages) = Progress::channel();

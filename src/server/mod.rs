@@ -45,7 +45,7 @@ use self::modes::Catalog;
 pub use self::modes::{Client, Mode};
 #[cfg(feature = "cli")]
 pub(crate) use self::{
-    args::seconds,
+    args::{SHIELDED_VARIABLE, seconds},
     process::block_on,
     signals::{Signals, unless_interrupted},
 };

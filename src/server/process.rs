@@ -10,6 +10,7 @@ use tracing_subscriber::prelude::*;
 use super::signals::Signals;
 use super::{Http, Server};
 use crate::model::Error;
+use crate::runtime::Runtime;
 
 /// How long a stop waits for what is in flight.
 const GRACE: Duration = Duration::from_secs(120);
@@ -24,6 +25,14 @@ pub(super) fn start_log(level: LevelFilter) {
         .with(lines.with_target(false).with_writer(io::stderr))
         .with(Targets::new().with_default(level).with_targets(quiet))
         .try_init();
+}
+
+/// A spec chooses where its tokens are fetched, so the user should see where that is.
+pub(super) fn log_origins_of_secrets(runtime: &Runtime) {
+    let origins = Vec::from_iter(runtime.origins_of_secrets());
+    if !origins.is_empty() {
+        tracing::info!(origins = origins.join(" "), "secrets go to these origins");
+    }
 }
 
 /// Serves until the client leaves, or a signal comes and the calls in flight are answered.

@@ -3,6 +3,8 @@
 use std::error::Error;
 use std::io;
 
+use url::{Host, Url};
+
 /// Must come before a client is built.
 pub(crate) fn choose_cryptography() {
     // This fails only if the program has chosen a provider already, and then that one is used.
@@ -13,13 +15,25 @@ pub(crate) fn choose_cryptography() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-/// The start of a client for HTTPS, or for plain HTTP alone.
-pub(crate) fn client(is_secure: bool) -> reqwest::ClientBuilder {
+/// The start of a client for this URL, and for others of its scheme that are on loopback if it is.
+pub(crate) fn client(url: &Url) -> reqwest::ClientBuilder {
     choose_cryptography();
     let builder =
         reqwest::Client::builder().user_agent(concat!("mcpgen/", env!("CARGO_PKG_VERSION")));
+    // To a proxy, loopback is its own machine.
+    let builder = if is_loopback(url) { builder.no_proxy() } else { builder };
     // The system's roots are slow to load, and small containers have none.
-    if is_secure { builder } else { builder.tls_certs_only([]) }
+    if url.scheme() == "https" { builder } else { builder.tls_certs_only([]) }
+}
+
+/// Whether a URL names this machine.
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
 }
 
 /// The innermost error, which says the most.
@@ -35,4 +49,19 @@ pub(crate) fn causes<'a>(
         Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
         None => error.source(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_client_for_loopback_goes_without_the_proxy() {
+        let has_proxy = |host: &str| {
+            let client = client(&format!("http://{host}").parse().unwrap()).build().unwrap();
+            format!("{client:?}").contains("proxies")
+        };
+        assert_eq!(["127.0.0.2", "localhost", "[::1]"].map(has_proxy), [false; 3]);
+        assert_eq!(["example.com", "localhost.example.com"].map(has_proxy), [true; 2]);
+    }
 }

@@ -10,6 +10,7 @@ pub(crate) mod http;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod media;
+pub(crate) mod origins;
 pub(crate) mod pointer;
 pub(crate) mod secrets;
 pub(crate) mod text;

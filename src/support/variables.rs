@@ -1,11 +1,27 @@
 //! `${NAME}` and `${NAME:-default}` in the text of a setting.
 
 /// The variables that a text names.
-pub(crate) fn names(mut text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
+    with_defaults(text).map(|(name, _)| name)
+}
+
+/// The same, each with its default.
+pub(crate) fn with_defaults(mut text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     std::iter::from_fn(move || {
-        let (_, name, _, after) = split(text)?;
+        let (_, name, default, after) = split(text)?;
         text = after;
-        Some(name)
+        Some((name, default))
+    })
+}
+
+/// The text around the variables.
+pub(crate) fn between(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let parts = split(text);
+        rest = parts.map(|(.., after)| after);
+        Some(parts.map_or(text, |(before, ..)| before))
     })
 }
 

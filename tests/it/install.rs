@@ -114,3 +114,33 @@ fn a_dry_run_and_a_secret_write_nothing() {
     );
     assert!(!project.path(".home").exists());
 }
+
+#[test]
+fn no_client_can_put_a_headers_secret_among_the_arguments() {
+    let project = Project::with_spec(PETS);
+    let run = install(&project, &["claude", "--header", "X-Custom: ${DEMO_TOKEN}"], "hunter2").ok();
+    assert!(run.stdout.contains("starts, and lists 1 tool"), "{}", run.stdout);
+    let entry = project.json(".mcp.json")["mcpServers"]["mcpgen"].take();
+    assert_eq!(entry["args"][3], "X-Custom: {env:DEMO_TOKEN}");
+    let mut call = project.command();
+    call.args(["call", "demo_list_pets", "--dry-run", "--header", "X-Zone: {env:ZONE}"]);
+    assert!(Run::of(call.env("ZONE", "north")).ok().stdout.contains("x-zone: north"));
+
+    for filled_by_the_shell in ["X-Custom: hunter2", "hunter2"] {
+        assert_eq!(install(&project, &["claude", "-H", filled_by_the_shell], "hunter2").code, 2);
+    }
+    assert!(!project.read(".mcp.json").contains("hunter2"));
+}
+
+#[test]
+fn codex_keeps_the_users_variables_and_gets_those_of_the_proxy() {
+    let project = Project::with_spec(PETS);
+    let own = r#"env_vars = ["MINE", { name = "YOURS", source = "local" }"#;
+    let entry = format!("[mcp_servers.mcpgen]\ncommand = 'mcpgen'\nargs = ['serve']\n{own}]");
+    project.file(".codex/config.toml", entry);
+    install(&project, &["codex", "--client", "codex"], "x").ok();
+    let config = project.read(".codex/config.toml");
+    for words in [own, r#""DEMO_TOKEN""#, r#""HTTPS_PROXY""#, r#""--client", "codex""#] {
+        assert!(config.contains(words), "{config}");
+    }
+}

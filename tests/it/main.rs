@@ -14,6 +14,7 @@ mod properties;
 mod runtime;
 mod rust;
 mod search;
+mod secrets;
 mod server;
 mod shaping;
 mod skills;

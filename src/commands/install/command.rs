@@ -65,6 +65,9 @@ struct Serving {
     /// How to list the tools
     #[arg(long, value_enum)]
     mode: Option<Mode>,
+    /// Fit the tools to this client's limits
+    #[arg(long, value_enum, value_name = "NAME")]
+    client: Option<crate::server::Client>,
     /// In grouped mode, the most tools to list
     #[arg(long, value_name = "N")]
     max_groups: Option<usize>,
@@ -128,7 +131,7 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
         _ => {}
     }
     source.extend_from_slice(&args.shaping.words);
-    refuse_secrets(&source, &args.api.parsed)?;
+    refuse_secrets(&source, &args.api.parsed, compiled)?;
     let service = |name: &String| {
         let found = compiled.services().iter().find(|service| service.name == *name);
         found.ok_or_else(|| {
@@ -144,9 +147,12 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
     })
 }
 
-fn refuse_secrets(source: &[String], api: &ApiArgs) -> Result<(), Error> {
-    let mut headers = api.headers.iter().filter_map(|header| header.split_once(':'));
-    if let Some((name, _)) = headers.find(|(name, value)| secrets::is_literal_secret(name, value)) {
+fn refuse_secrets(source: &[String], api: &ApiArgs, compiled: &Compiled) -> Result<(), Error> {
+    for header in &api.headers {
+        let (name, value) = ApiArgs::split_header(header)?;
+        if !spells_out_secret(name, value, compiled) {
+            continue;
+        }
         let advice = format!("name a variable, in single quotes: --header '{name}: ${{VARIABLE}}'");
         return Err(Error::Usage(format!(
             "a secret would be written into the clients' files; {advice}"
@@ -162,6 +168,17 @@ fn refuse_secrets(source: &[String], api: &ApiArgs) -> Result<(), Error> {
         ));
     }
     Ok(())
+}
+
+/// In double quotes, the shell has put the variable's value there already.
+fn spells_out_secret(name: &str, value: &str, compiled: &Compiled) -> bool {
+    let mut of_environment = secrets::Secrets::default();
+    for (variable, held) in std::env::vars_os() {
+        let (variable, held) = (variable.to_string_lossy(), held.to_string_lossy());
+        of_environment.extend(secrets::is_secret(&variable, &held).then_some(&*held));
+    }
+    of_environment.are_in(value)
+        || compiled.services().iter().any(|service| service.spells_out_secret(name, value))
 }
 
 fn print_outcome(args: &Args, done: &[(Client, Vec<Edit>)], trials: &[Trial]) {

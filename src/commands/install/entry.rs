@@ -6,6 +6,21 @@ use serde_json::{Map, Value, json};
 use super::Client;
 use crate::model::Compiled;
 use crate::model::ir::Service;
+use crate::server::SHIELDED_VARIABLE;
+
+/// How a machine reaches the network. Codex passes on only the variables that an entry lists.
+const NETWORK_VARIABLES: [&str; 10] = [
+    "HTTPS_PROXY",
+    "https_proxy",
+    "HTTP_PROXY",
+    "http_proxy",
+    "ALL_PROXY",
+    "all_proxy",
+    "NO_PROXY",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+];
 
 /// What is registered.
 pub(crate) struct Server<'a> {
@@ -21,6 +36,14 @@ pub(crate) struct Server<'a> {
 }
 
 impl Server<'_> {
+    fn calling_with_variables_shielded(&self) -> Vec<String> {
+        let mut words = self.calling.clone();
+        for at in (1..words.len()).filter(|at| self.calling[at - 1] == "--header") {
+            words[at] = words[at].replace("${", SHIELDED_VARIABLE);
+        }
+        words
+    }
+
     /// The variables that a client must pass on.
     pub(super) fn variables(&self) -> Vec<String> {
         let services = self.compiled.services().iter();
@@ -62,13 +85,21 @@ pub(super) fn updated(
         entry.insert("type".into(), "stdio".into());
     }
     entry.insert("command".into(), json!(program()));
+    let calling = server.calling_with_variables_shielded();
     entry.insert(
         "args".into(),
-        json!([&["serve".into()], &server.source[..], &server.calling, &server.serving].concat()),
+        json!([&["serve".into()], &server.source[..], &calling, &server.serving].concat()),
     );
     let variables = server.variables();
     if client == Client::Codex {
-        entry.insert("env_vars".into(), json!(variables));
+        let mut listed =
+            entry.get("env_vars").and_then(Value::as_array).cloned().unwrap_or_default();
+        for name in variables.iter().map(String::as_str).chain(NETWORK_VARIABLES) {
+            if !listed.iter().any(|known| known == name || known["name"] == name) {
+                listed.push(name.into());
+            }
+        }
+        entry.insert("env_vars".into(), listed.into());
         return entry;
     }
     let mut env = entry.get("env").and_then(Value::as_object).cloned().unwrap_or_default();

@@ -142,10 +142,11 @@ fn json_value(value: &Value) -> CstInputValue {
     }
 }
 
-/// Only text and lists of text are ever written.
+/// Only text, and lists and tables of it, are ever written.
 fn toml_value(value: &Value) -> toml_edit::Value {
     match value {
         Value::Array(items) => items.iter().map(toml_value).collect(),
+        Value::Object(members) => members.iter().map(|(key, it)| (key, toml_value(it))).collect(),
         _ => value.as_str().unwrap_or_default().into(),
     }
 }

@@ -60,6 +60,8 @@ pub(in crate::commands) fn behind(mut compiled: Compiled) -> Result<Builder, Err
     std::thread::spawn(move || block_on(mock::serve(listener, services, Options::default())));
     for service in &mut compiled.services {
         service.headers.insert(SERVICE_HEADER.into(), service.name.clone());
+        // The mock is on no list. An MCP server has a list of its own, which stays.
+        service.only_origins = Default::default();
     }
     Ok(Runtime::builder(compiled).base_url(url).anonymous(true))
 }

@@ -8,6 +8,7 @@ mod merge;
 mod pins;
 mod redacted;
 pub(crate) mod requirements;
+mod secrets;
 mod service_names;
 mod settings;
 mod tool_names;
@@ -68,6 +69,7 @@ pub(crate) fn configure(services: &mut [Service], config: &Config, warnings: &mu
         service.claim_operations();
         settings::apply_to_tools(service, config, &mut warnings);
         settings::apply_to_service(service, config);
+        warnings.extend(secrets::warnings(service, config));
         groups::assign(service);
         warnings
     }));

@@ -2,12 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::{arguments, pins};
+use super::{arguments, pins, secrets};
 use crate::model::config::{Config, Filter, ServiceConfig, ToolConfig};
 use crate::model::ir::{Budget, Operation, Place, Service};
 use crate::model::schema::{Direction, validate};
 use crate::model::{Diagnostic, limits};
-use crate::support::secrets::is_literal_secret;
 use crate::support::text;
 
 /// One service's part of the config, and where its warnings go.
@@ -28,6 +27,12 @@ pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
     service.output_schema |= config.output_schema;
     service.synonyms.extend(config.synonyms.clone());
     service.rust = config.rust.or(service.rust);
+    if !config.only_origins.is_unset() {
+        service.only_origins = config.only_origins.clone();
+    }
+    if let Some(upstream) = &mut service.upstream {
+        upstream.only_origins = service.only_origins.clone();
+    }
     if service.env_prefix.is_empty() {
         service.env_prefix = variable_prefix(&service.name);
     }
@@ -38,6 +43,7 @@ pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
     service.env_prefix =
         own.env_prefix.as_deref().map_or(std::mem::take(&mut service.env_prefix), variable_prefix);
     service.headers.extend(own.headers.clone());
+    secrets::restore_pins(service, own);
     for operation in &mut service.operations {
         operation.timeout = operation.timeout.or(own.timeout);
     }
@@ -95,16 +101,6 @@ pub(super) fn apply_to_tools(
     }
     settings.check_pins(service);
     settings.check_defaults(service);
-    for (name, _) in own.headers.iter().filter(|(name, value)| is_literal_secret(name, value)) {
-        let message =
-            format!("the header `{name}` seems to hold a secret, so it is left out of the output");
-        settings.warn(
-            &["headers", name],
-            "literal-secret",
-            message,
-            "write `${VARIABLE}` in its place".into(),
-        );
-    }
 }
 
 /// Drops the tools that the service's own filter does not keep.
@@ -231,7 +227,7 @@ impl Settings<'_> {
     fn check_pins(&mut self, service: &Service) {
         let mut reported = HashSet::default();
         for operation in &service.operations {
-            for pinned in &operation.pinned {
+            for pinned in operation.pinned.iter().filter(|pinned| pinned.variable().is_none()) {
                 let key = &pinned.argument.key;
                 let faults = validate(
                     &service.schemas,

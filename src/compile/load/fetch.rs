@@ -18,11 +18,9 @@ pub(super) fn open(url: &Url) -> io::Result<(Box<dyn Read>, u64)> {
         _ => hop.stop(),
     });
     let agent = concat!("mcpgen/", env!("CARGO_PKG_VERSION"));
-    let client = reqwest::blocking::Client::builder()
-        .user_agent(agent)
-        .redirect(policy)
-        .timeout(TIMEOUT)
-        .build();
+    let client = reqwest::blocking::Client::builder();
+    let client = if crate::support::http::is_loopback(url) { client.no_proxy() } else { client };
+    let client = client.user_agent(agent).redirect(policy).timeout(TIMEOUT).build();
     let reply = client.and_then(|client| client.get(url.clone()).send());
     // The URL may hold a secret.
     let reply = reply

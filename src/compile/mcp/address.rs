@@ -4,7 +4,7 @@ use heck::ToShoutySnakeCase;
 use serde_json::Value;
 
 use crate::model::ir::{Map, Upstream};
-use crate::support::secrets::names_a_secret;
+use crate::support::secrets::{self, names_a_secret};
 
 /// A URL, `npm:PACKAGE ARGS…`, `pypi:PACKAGE ARGS…`, or a command after any `VAR=value`.
 pub(crate) fn parse(target: &str) -> Result<Upstream, String> {
@@ -58,7 +58,9 @@ pub(crate) fn of_entry(entry: &Value) -> Result<Upstream, String> {
             table("headers").chain(table("http_headers")).chain(named).chain(bearer).collect();
     } else {
         let program = entry.get("command").ok_or("it has no command or URL")?;
-        let forwarded = list("env_vars").map(|name| (name.clone(), format!("${{{name}}}")));
+        let names = entry["env_vars"].as_array().into_iter().flatten();
+        let names = names.filter_map(|listed| listed.as_str().or(listed["name"].as_str()));
+        let forwarded = names.map(|name| (name.to_owned(), format!("${{{name}}}")));
         upstream.command = [text(program)].into_iter().chain(list("args")).collect();
         upstream.env = forwarded.chain(table("env")).collect();
         upstream.folder = entry["cwd"].as_str().map(Into::into);
@@ -82,7 +84,7 @@ fn placeholders(text: &str) -> String {
 pub(crate) fn withhold(mut upstream: Upstream, service: &str) -> Upstream {
     let mut vault = Vault { service, values: std::mem::take(&mut upstream.withheld) };
     for (name, value) in &mut upstream.env {
-        *value = vault.keep_as(name.clone(), value);
+        *value = vault.keep_as(name.clone(), value, secrets::is_secret(name, value));
     }
     for (name, value) in &mut upstream.headers {
         *value = vault.keep(name, value);
@@ -115,12 +117,18 @@ struct Vault<'a> {
 
 impl Vault<'_> {
     fn keep(&mut self, label: &str, value: &str) -> String {
-        self.keep_as(format!("{} {label}", self.service).to_shouty_snake_case(), value)
+        let is_credential = secrets::is_secret(label, value);
+        self.keep_as(
+            format!("{} {label}", self.service).to_shouty_snake_case(),
+            value,
+            is_credential,
+        )
     }
 
-    fn keep_as(&mut self, mut name: String, value: &str) -> String {
+    fn keep_as(&mut self, mut name: String, value: &str, is_credential: bool) -> String {
         let has_default = value.contains(":-") && !value.ends_with(":-}");
-        if value.contains("${") && !has_default {
+        let is_written_out = has_default || !secrets::written_in(value, is_credential).is_empty();
+        if value.contains("${") && !is_written_out {
             return value.into();
         }
         while self.values.contains_key(&name) {

@@ -23,7 +23,8 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn new(name: &str, upstream: Upstream) -> Self {
+    pub(crate) fn new(name: &str, upstream: Upstream, config: &Config) -> Self {
+        let upstream = Upstream { only_origins: config.only_origins.clone(), ..upstream };
         let name = crate::compile::assemble::usable_service_name(name);
         Self { upstream: address::withhold(upstream, &name), name }
     }
@@ -38,7 +39,7 @@ impl Server {
             upstream.env.extend(service.env.clone());
             upstream.headers.clone_from(&service.headers);
             upstream.folder = std::path::absolute(config.folder().join(".")).ok();
-            servers.push(Self::new(&text::snake_case(name), upstream));
+            servers.push(Self::new(&text::snake_case(name), upstream, config));
         }
         Ok(servers)
     }

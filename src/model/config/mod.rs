@@ -15,6 +15,7 @@ pub(crate) use filter::{Filter, Selector};
 
 use crate::model::Error;
 use crate::model::ir::{Map, RustCode};
+use crate::support::origins::OnlyOrigins;
 use crate::support::text;
 
 /// The settings of a run: `mcpgen.toml`, parsed. Its paths are relative to the file.
@@ -38,6 +39,9 @@ pub struct Config {
     pub(crate) out: Option<PathBuf>,
     /// Folders, files and URLs that a `$ref` may lead to, beside the input's own.
     pub(crate) allow_refs: Vec<PathBuf>,
+    /// The whole list of origins that a call may reach, such as `https://api.example.com`.
+    #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
+    pub(crate) only_origins: OnlyOrigins,
     /// Output from your own templates.
     pub(crate) templates: Vec<Template>,
     /// Keep only the tools that one of these matches.

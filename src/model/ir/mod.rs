@@ -25,6 +25,7 @@ mod operation;
 mod requires;
 mod schema;
 mod schemas;
+mod secrets;
 mod security;
 mod service;
 mod sparse;

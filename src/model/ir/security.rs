@@ -104,6 +104,9 @@ impl Service {
         {
             add(name.into(), "fills a header of the config".into(), true);
         }
+        for name in self.variables_of_pins() {
+            add(name, "fills a pinned argument".into(), true);
+        }
         if self.is_api() {
             add(self.variable_name("CA_FILE"), "further certificates to trust".into(), false);
         }

@@ -7,6 +7,8 @@ use super::{
     FORMAT_VERSION, Guide, Kind, LATEST_FORMAT_VERSION, Map, Operation, Schema, Schemas,
     SecurityScheme, Upstream, is_default,
 };
+use crate::support::origins::OnlyOrigins;
+use crate::support::secrets;
 
 /// An API: its operations, and what they share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +37,9 @@ pub struct Service {
     /// The config's base URL, which replaces every server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) base_url: Option<String>,
+    /// The config's list of the places that calls may reach.
+    #[serde(skip_serializing_if = "OnlyOrigins::is_unset")]
+    pub(crate) only_origins: OnlyOrigins,
     /// What its environment variables start with, in upper snake case.
     pub env_prefix: String,
     /// The config's headers for every call. A value may hold `${VAR}`.
@@ -125,6 +130,8 @@ impl Service {
             self.operations.iter().any(is_new_kind),
             self.operations.iter().any(|tool| !is_default(&tool.curation)),
             self.security_schemes.values().any(SecurityScheme::is_new) || self.oauth.is_some(),
+            !self.only_origins.is_unset(),
+            self.variables_of_pins().next().is_some(),
         ];
         if reasons.contains(&true) { LATEST_FORMAT_VERSION } else { FORMAT_VERSION }
     }
@@ -140,9 +147,11 @@ impl Service {
         self.upstream.is_none() && self.guides.is_empty()
     }
 
-    /// Where calls go when the environment and the flags say nothing.
+    /// Where calls go when the environment and the flags say nothing, less any login or key.
     pub fn default_base_url(&self) -> Option<String> {
-        self.base_url.clone().or_else(|| Some(self.server.as_ref()?.url_with(|_| None)))
+        let url =
+            self.base_url.clone().or_else(|| Some(self.server.as_ref()?.url_with(|_| None)))?;
+        secrets::strip_url(&url).or(Some(url))
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Map;
+use crate::support::origins::OnlyOrigins;
 
 /// How an MCP server is reached. Any text in it may hold `${VAR}` or `${VAR:-default}`.
 ///
@@ -23,6 +24,9 @@ pub(crate) struct Upstream {
     /// What is sent with each request to the endpoint.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) headers: Map<String>,
+    /// Where the endpoint may be.
+    #[serde(skip_serializing_if = "OnlyOrigins::is_unset")]
+    pub(crate) only_origins: OnlyOrigins,
     /// The values that were written out where a variable now stands. They are never stored.
     #[serde(skip)]
     pub(crate) withheld: Map<String>,

@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use crate::model::ir::Service;
-use crate::support::secrets::is_literal_secret;
 
 #[derive(Serialize)]
 struct Stored<'a> {
@@ -17,11 +16,8 @@ struct Stored<'a> {
 
 /// A service as JSON, with a line for each tool and each schema: small, and easy to diff.
 pub(crate) fn write_service(service: &Service) -> String {
-    if service.headers.iter().any(|(name, value)| is_literal_secret(name, value)) {
-        let mut without_secrets = service.clone();
-        without_secrets.headers.retain(|name, value| !is_literal_secret(name, value));
-        return write_service(&without_secrets);
-    }
+    let without_secrets = service.without_secrets();
+    let service = without_secrets.as_ref().unwrap_or(service);
     let mut bytes = Vec::new();
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, OuterLines::default());
     Stored { format_version: service.format_version(), service }

@@ -87,7 +87,8 @@ impl<'a> Checked<'a> {
         };
         let (accept, content_type) = (choice("_accept")?, choice("_content_type")?);
         let media = media::choose(operation, content_type.as_deref())?;
-        let operation = media::reshape(schemas, operation, media, &mut values);
+        let mut operation = media::reshape(schemas, operation, media, &mut values);
+        target.fill_pins(&mut operation)?;
         let is_merge_patch = media.is_some_and(|media| media.media_type.contains("merge-patch"));
         let rules = Rules { schemas, operation: &operation, is_merge_patch };
         rules.drop_unset(&mut values);

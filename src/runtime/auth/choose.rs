@@ -65,10 +65,7 @@ pub(in crate::runtime) fn check<'a>(
     let mut faults = indexmap::IndexSet::<String, foldhash::fast::RandomState>::default();
     for (service, state) in services.filter(|(service, _)| service.is_api()) {
         for (name, template) in &state.headers {
-            settings
-                .environment
-                .header(name, template, str::to_owned)
-                .map_err(|error| error.message)?;
+            settings.environment.header(name, template).map_err(|error| error.message)?;
         }
         for variable in service.variables().iter().filter(|variable| variable.secret) {
             settings.environment.secret(&variable.name).map_err(|error| error.message)?;

@@ -103,9 +103,13 @@ impl Credentials {
     }
 
     /// The token URLs that get a secret. The discovery document stands for one that it will name.
-    #[allow(dead_code)]
     pub(super) fn token_urls(&self, target: Target<'_>) -> Vec<Url> {
         self.entries.iter().filter_map(|entry| entry.grant.as_ref()?.destination(target)).collect()
+    }
+
+    /// Whether a preview has masked anything.
+    pub(super) fn has_secret(&self) -> bool {
+        self.digest.is_some() || self.entries.iter().any(|entry| entry.value.contains(MASK))
     }
 
     /// Takes a key out of a URL that the API has echoed it into.
@@ -202,12 +206,10 @@ impl Credentials {
         name: &HeaderName,
         template: &str,
     ) -> Result<(), CallError> {
-        if crate::support::secrets::is_literal_secret(name.as_str(), template) {
-            self.add(KeyPlace::Header, name.as_str(), "", template);
-            return Ok(());
+        let mut value = target.settings.environment.header(name, template)?;
+        for secret in target.secrets_in_header(name, template) {
+            value = value.replace(&secret, &self.show(&secret));
         }
-        let value =
-            target.settings.environment.header(name, template, |secret| self.show(secret))?;
         self.entries.push(Entry {
             place: KeyPlace::Header,
             name: name.to_string(),

@@ -9,14 +9,16 @@ use super::explain;
 use crate::model::ir::Service;
 use crate::runtime::CallError;
 use crate::runtime::environment::Environment;
+use crate::support::http;
 
 pub(in crate::runtime) struct Clients {
     /// Those that are set of the variables that name PEM files.
     authority: Option<String>,
     certificate: Option<String>,
     key: Option<String>,
-    /// For plain HTTP, for the service's own HTTPS, and for that of others.
-    built: Mutex<[Option<(Tls, Client)>; 3]>,
+    /// For plain HTTP, for the service's own HTTPS, and for that of others. The second of each
+    /// pair is for loopback.
+    built: Mutex<[[Option<(Tls, Client)>; 2]; 3]>,
 }
 
 /// The PEM that a client was built with. When its files change, so does the client.
@@ -63,10 +65,11 @@ impl Clients {
             true => (2, Tls { authority: read(&self.authority)?, identity: None }),
         };
         let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, client)) = built[slot].as_ref().filter(|(known, _)| *known == tls) {
+        let slot = &mut built[slot][usize::from(http::is_loopback(url))];
+        if let Some((_, client)) = slot.as_ref().filter(|(known, _)| *known == tls) {
             return Ok(client.clone());
         }
-        let client = build(&tls, is_secure).map_err(|error| {
+        let client = build(&tls, url).map_err(|error| {
             let variables = [&self.authority, &self.certificate, &self.key].into_iter().flatten();
             let error = CallError::system(format!("cannot set up TLS: {}", explain(error)));
             match variables.map(String::as_str).collect::<Vec<_>>().join(", ") {
@@ -74,13 +77,13 @@ impl Clients {
                 names => error.with_help(format!("Check the PEM files of {names}.")),
             }
         })?;
-        built[slot] = Some((tls, client.clone()));
+        *slot = Some((tls, client.clone()));
         Ok(client)
     }
 }
 
-fn build(tls: &Tls, is_secure: bool) -> reqwest::Result<Client> {
-    let mut builder = crate::support::http::client(is_secure).redirect(redirect::Policy::none());
+fn build(tls: &Tls, url: &Url) -> reqwest::Result<Client> {
+    let mut builder = http::client(url).redirect(redirect::Policy::none());
     if let Some(pem) = &tls.authority {
         builder = builder.tls_certs_merge(Certificate::from_pem_bundle(pem.as_bytes())?);
     }

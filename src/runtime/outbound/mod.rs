@@ -32,7 +32,14 @@ pub(super) fn send(
         authorize(&mut request)?;
         settings.on_request.iter().try_for_each(|intercept| intercept(&mut request))?;
     }
+    admit(target, &request.url)?;
     let is_foreign = matches!(destination, Destination::Foreign);
     let client = state.clients.get(&settings.environment, &request.url, is_foreign)?;
     Ok(client.execute(wire::outgoing(request, target.timeout())))
+}
+
+/// Whether `only_origins` lets a request go there.
+pub(super) fn admit(target: Target<'_>, url: &url::Url) -> Result<(), CallError> {
+    let refusal = |why| CallError::system(why).with_help("The server's config can allow it.");
+    target.service.only_origins.admit(url).map_err(refusal)
 }

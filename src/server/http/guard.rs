@@ -19,9 +19,9 @@ pub(super) struct Guard {
     pub(super) credential_header: Option<HeaderName>,
 }
 
-/// It travels with one request, and nothing else holds it.
+/// What came where callers must bring one. It travels with one request, and nothing else holds it.
 #[derive(Clone)]
-pub(in crate::server) struct CallerCredential(pub(in crate::server) String);
+pub(in crate::server) struct CallerCredential(pub(in crate::server) Option<String>);
 
 impl Guard {
     /// A token's file that is empty or gone, as in the midst of a rotation, lets nobody in.
@@ -58,11 +58,10 @@ pub(super) async fn admit(
             return StatusCode::SERVICE_UNAVAILABLE.into_response();
         }
     }
-    let given =
-        guard.credential_header.as_ref().and_then(|name| request.headers_mut().remove(name));
-    let secret = given.and_then(|value| Some(value.to_str().ok()?.trim().to_owned()));
-    if let Some(secret) = secret.filter(|secret| !secret.is_empty()) {
-        request.extensions_mut().insert(CallerCredential(secret));
+    if let Some(name) = &guard.credential_header {
+        let given = request.headers_mut().remove(name);
+        let secret = given.and_then(|value| Some(value.to_str().ok()?.trim().to_owned()));
+        request.extensions_mut().insert(CallerCredential(secret.filter(|it| !it.is_empty())));
     }
     next.run(request).await
 }

@@ -21,6 +21,7 @@ use self::guard::{Guard, TOKEN_VARIABLE};
 use self::listener::ClosingListener;
 use super::{Handler, Server};
 use crate::model::Error;
+use crate::runtime::Blanket;
 
 /// As on stdio: room for a file of 12 MiB as base64.
 const MAX_REQUEST_BYTES: usize = 16 << 20;
@@ -87,6 +88,8 @@ impl Http {
     }
 
     /// Takes each caller's API credential from this header, which cannot be `Authorization`.
+    ///
+    /// A call that comes without it is refused, and never made with the server's own credentials.
     pub fn credential_header(mut self, name: HeaderName) -> Self {
         self.guard.credential_header = Some(name);
         self
@@ -130,6 +133,9 @@ impl Http {
 
 pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
     http.check()?;
+    if http.guard.credential_header.is_some() {
+        server.offer().runtime.check_one_origin(Blanket::CallersCredential)?;
+    }
     let (handler, sessions) = (server.clone(), Arc::new(NeverSessionManager::default()));
     let mcp =
         StreamableHttpService::new(move || Ok(Handler(handler.clone())), sessions, http.config()?);

@@ -37,13 +37,13 @@ fn a_dry_run_masks_secrets_and_shows_what_the_config_pins() {
     let (project, api) = (project(), Stub::new([ok("")]));
     project.file(
         "mcpgen.toml",
-        "[services.demo]\npin = { owner = 'acme' }\nheaders = { X-Home = 'at ${HOME}${NOT_SET:-/}' }",
+        "[services.demo]\npin = { owner = 'acme' }\nheaders = { X-Zone = 'at ${NOT_SET:-sea}' }",
     );
     let flags = ["demo_op", "--dry-run", "-H", "Authorization: token abc", "--args"];
     let run = call(&project, &api, &[&flags[..], &[r#"{"id": "7"}"#]].concat()).ok();
     assert_eq!(
         run.stdout,
-        format!("GET {}/pets/7?owner=acme\nx-home: at ***/\nauthorization: ***\n", api.url)
+        format!("GET {}/pets/7?owner=acme\nx-zone: at sea\nauthorization: ***\n", api.url)
     );
     let run =
         call(&project, &api, &[&flags[..], &[r#"{"id": "7", "f": {"owner": "x"}}"#]].concat());

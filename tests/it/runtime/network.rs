@@ -76,14 +76,15 @@ async fn a_private_api_takes_its_ca_and_a_client_certificate() {
 }
 
 #[test]
-fn a_call_goes_through_the_proxy_unless_its_host_is_excepted() {
-    let project = Project::with_spec(&operation("GET /a", ""));
-    let (api, proxy) = (Stub::new([ok("direct")]), Stub::new([ok("relayed")]));
-    for (excepted, reply) in [("", "relayed\n"), ("127.0.0.1", "direct\n")] {
+fn loopback_is_reached_without_the_proxy() {
+    let spec = operation("GET /a", "");
+    let (project, proxy) = (Project::with_spec(&spec), Stub::new([ok("relayed")]));
+    let (api, host) = (Stub::new([ok("direct")]), Stub::new([ok(crate::support::spec(&spec))]));
+    let spec_url = format!("{}/demo.yaml", host.url);
+    for flags in [&["--base-url", &api.url][..], &["--mock"], &["--mock", &spec_url]] {
         let mut command = project.command();
-        command.envs([("HTTP_PROXY", &*proxy.url), ("NO_PROXY", excepted)]).env_remove("no_proxy");
-        let run = Run::of(command.args(["call", "demo_op", "--base-url", &api.url]));
-        assert_eq!(run.ok().stdout, reply);
+        command.env("HTTP_PROXY", &proxy.url).env_remove("NO_PROXY").env_remove("no_proxy");
+        Run::of(command.args(["call", "demo_op"]).args(flags)).ok();
     }
-    assert_eq!(proxy.lines(), [format!("GET {}/a", api.url)]);
+    assert_eq!((api.seen().len(), proxy.seen().len()), (1, 0));
 }

@@ -134,3 +134,19 @@ fn a_call_in_flight_outlives_a_signal() {
     assert_eq!(receive(stream).1["result"]["content"][0]["text"], "done");
     assert!(server.process.wait().unwrap().success());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_credential_header_in_the_library_never_falls_back_on_the_servers_own() {
+    use mcpgen::server::{Http, Server};
+
+    let api = Stub::new([ok("")]);
+    let compiled = crate::support::compile(&crate::runtime::operation("POST /a", ""));
+    let runtime = mcpgen::runtime::Runtime::builder(compiled).base_url(&api.url).build().unwrap();
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let http = Http::with_listener(listener).unwrap().credential_header("x-token".parse().unwrap());
+    tokio::spawn(async move { Server::new(runtime).serve_http(http).await });
+    assert_eq!(post(&address, &[]).1["result"]["isError"], true);
+    assert_eq!(post(&address, &["X-Token: ann"]).1["result"]["isError"], false);
+    assert_eq!(api.seen().len(), 1);
+}

@@ -174,8 +174,10 @@ fn spawn(
         command.env_clear();
     }
     // The server knows best which of its variables it can do without.
-    let env =
-        upstream.env.iter().filter_map(|(name, value)| Some((name, values.fill(value).ok()?)));
+    let env = upstream
+        .env
+        .iter()
+        .filter_map(|(name, value)| Some((name, values.fill_named(name, value).ok()?)));
     command.args(arguments).envs(env).kill_on_drop(true);
     if let Some(folder) = &upstream.folder {
         command.current_dir(folder);

@@ -6,10 +6,12 @@ use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransportConfig, StreamableHttpError,
 };
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
+use url::Url;
 
 use super::Values;
 use crate::model::ir::Upstream;
 use crate::support::http::root_cause;
+use crate::support::secrets;
 
 const MAX_REDIRECTS: usize = 10;
 
@@ -18,21 +20,41 @@ pub(super) fn transport(
     upstream: &Upstream,
     values: &mut Values,
 ) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
-    let url = values.fill(url)?;
+    let url = endpoint(url, values)?;
+    upstream.only_origins.admit(&url)?;
     // Not rmcp's own client, which panics on a system that has no certificates. Like that, it
     // keeps no connection: one whose stream was not read to its end would stall the next request.
-    let client = crate::support::http::client(!url.starts_with("http:")).pool_max_idle_per_host(0);
+    let client = crate::support::http::client(&url).pool_max_idle_per_host(0);
     let client = client.redirect(Policy::custom(within_the_origin)).build();
     let client = client.map_err(|why| format!("cannot set up TLS: {}", root_cause(&why)))?;
-    let mut config = StreamableHttpClientTransportConfig::with_uri(url);
+    let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
     for (name, value) in &upstream.headers {
-        let header =
-            HeaderName::try_from(name).ok().zip(HeaderValue::try_from(values.fill(value)?).ok());
+        let header = HeaderName::try_from(name)
+            .ok()
+            .zip(HeaderValue::try_from(values.fill_named(name, value)?).ok());
         config
             .custom_headers
             .extend([header.ok_or_else(|| format!("the header `{name}` is not valid"))?]);
     }
     Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+/// The endpoint, if a secret goes there.
+pub(in crate::runtime) fn url_of_secrets(upstream: &Upstream) -> Option<Url> {
+    let mut values = Values::new(upstream);
+    let url = endpoint(upstream.url.as_ref()?, &mut values).ok()?;
+    for (name, value) in &upstream.headers {
+        values.fill_named(name, value).ok()?;
+    }
+    (!values.secrets.is_empty()).then_some(url)
+}
+
+fn endpoint(template: &str, values: &mut Values) -> Result<Url, String> {
+    let url =
+        Url::parse(&values.fill(template)?).map_err(|why| format!("its URL is wrong: {why}"))?;
+    values.secrets.extend(url.password());
+    secrets::in_query(&url).for_each(|secret| values.secrets.add(&secret));
+    Ok(url)
 }
 
 /// Any other redirect would lose the message, or take the headers to another host.

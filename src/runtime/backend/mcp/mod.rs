@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 pub(crate) use self::connection::{Connection, Failure, START_TIMEOUT};
+pub(in crate::runtime) use self::http::url_of_secrets;
 pub(crate) use self::values::Values;
 use crate::model::ir::{Place, Upstream};
 use crate::runtime::arguments::Checked;

@@ -1,10 +1,10 @@
 //! The variables in the settings of an MCP server.
 
 use crate::model::ir::{Map, Upstream};
-use crate::support::secrets::{Secrets, names_a_secret};
+use crate::support::secrets::{self, Secrets};
 use crate::support::variables::expand;
 
-/// Fills in variables, and remembers those that are secrets.
+/// Fills in variables, and remembers the secrets among them.
 pub(crate) struct Values<'a> {
     withheld: &'a Map<String>,
     pub(super) secrets: Secrets,
@@ -15,15 +15,22 @@ impl<'a> Values<'a> {
         Self { withheld: &upstream.withheld, secrets: Secrets::default() }
     }
 
-    /// The error names a variable that is not set.
+    /// Fills a word of a command, or a URL. The error names a variable that is not set.
     pub(crate) fn fill(&mut self, text: &str) -> Result<String, String> {
-        expand(text, |name, default| {
-            let value = match self.withheld.get(name) {
+        self.fill_named("", text)
+    }
+
+    /// Fills the header or the environment variable of this name.
+    pub(super) fn fill_named(&mut self, name: &str, text: &str) -> Result<String, String> {
+        let is_credential = secrets::is_secret(name, text);
+        expand(text, |variable, default| {
+            let value = match self.withheld.get(variable) {
                 Some(written) => expand(written, from_environment)?,
-                None => from_environment(name, default)?,
+                None => from_environment(variable, default)?,
             };
             // Masking a value such as a path would spoil what the server says.
-            if names_a_secret(name) || name.contains("HEADER") {
+            if is_credential || secrets::is_secret(variable, &value) || variable.contains("HEADER")
+            {
                 // A word such as `Bearer` is no part of the secret.
                 self.secrets.extend(value.rsplit(' ').next());
             }

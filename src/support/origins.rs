@@ -1,0 +1,45 @@
+//! `only_origins`: the places that a call may reach.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+/// The whole list of origins that may be reached. Without a list, any may.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct OnlyOrigins(Option<Vec<Origin>>);
+
+/// A scheme, a host and a port, as browsers write them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+struct Origin(String);
+
+impl OnlyOrigins {
+    pub(crate) fn is_unset(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The error names the origin, and no more of the URL.
+    pub(crate) fn admit(&self, url: &Url) -> Result<(), String> {
+        let Some(listed) = &self.0 else { return Ok(()) };
+        let origin = url.origin().ascii_serialization();
+        if listed.iter().any(|known| known.0 == origin) {
+            return Ok(());
+        }
+        Err(format!("{origin} is not in `only_origins`, so nothing was sent there"))
+    }
+}
+
+impl TryFrom<String> for Origin {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let url = Url::parse(&text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let origin = url.and_then(|url| {
+            let origin = url.origin().ascii_serialization();
+            (url.as_str() == format!("{origin}/") && !origin.contains('*')).then_some(origin)
+        });
+        origin
+            .map(Self)
+            .ok_or("write an origin as https://api.example.com, with no path and no `*`")
+    }
+}
