@@ -9,7 +9,7 @@ use futures::StreamExt;
 use serde_json::{Value, json};
 
 use super::consent::Consent;
-use super::print::{self, note, out};
+use super::print::{self, YELLOW, note, out};
 use super::source::Source;
 use super::{exit_code, mock, tool_name};
 use crate::compile::Detail;
@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// Call a mock of the API, which needs no account
     #[arg(long, conflicts_with = "base_url")]
     mock: bool,
-    /// Write the reply's body as it came, uncut
+    /// Write the reply's body as it came, as for a file of bytes
     #[arg(long, conflicts_with_all = ["dry_run", "batch", "json"])]
     raw: bool,
     /// Make a call for each line of a file, or of stdin for -: the arguments of TOOL, or with no TOOL {"tool", "arguments"}
@@ -81,9 +81,14 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     } else {
         Runtime::builder(args.source.load(Detail::Requests)?)
     };
+    // What reads the output is a file or a program, so nothing is cut unless a flag says so.
+    let builder = builder.files(".").result_budget(usize::MAX);
     let runtime = args.api.apply(args.consent.apply(builder))?.build()?;
     if let Some(name) = args.tool.as_ref().filter(|name| !runtime.has_tool(name)) {
         return Err(Error::Usage(runtime.unknown_tool(name).message));
+    }
+    if args.raw && arguments.contains_key("_select") {
+        return Err(Error::Usage("--raw gives the whole reply, so it takes no `_select`".into()));
     }
     let call = Call::new(args.tool.clone().unwrap_or_default(), arguments);
     let lines = args.batch.as_deref().map(read).transpose()?;
@@ -109,9 +114,12 @@ async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
         let Err(error) = runtime.preview(call).map(show) else { return true };
         error.into()
     } else if args.raw {
-        match runtime.send(call).await.and_then(|reply| reply.error_for_status()) {
-            Ok(reply) => {
-                print::bytes(&reply.masked().body);
+        match runtime.call_whole(call).await {
+            Ok((body, notes)) => {
+                print::bytes(&body);
+                if !notes.is_empty() {
+                    note!("{}", Value::from(notes));
+                }
                 return true;
             }
             Err(error) => {
@@ -146,7 +154,13 @@ fn print_result(result: &ToolResult) {
     for (at, block) in result.content.iter().enumerate() {
         match block {
             Content::Text(text) if at == 0 => out!("{}", text.strip_suffix('\n').unwrap_or(text)),
-            Content::Text(notes) => note!("{notes}"),
+            Content::Text(notes) => {
+                note!("{notes}");
+                if serde_json::from_str::<Value>(notes).is_ok_and(|notes| notes["cut"].is_string())
+                {
+                    note!("{YELLOW}warning{YELLOW:#}: --max-result-chars has cut the output");
+                }
+            }
             bytes => out!("{}", json!(bytes)),
         }
     }

@@ -1,6 +1,7 @@
 //! Sets up a [`Runtime`], and is where a library user's own code plugs in.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +35,7 @@ pub(super) struct Settings {
     pub(super) per_caller: bool,
     pub(super) views: bool,
     pub(super) lean: bool,
+    pub(super) files: Option<PathBuf>,
     pub(super) timeout: Duration,
     pub(super) retries: u32,
     pub(super) retry_delay: Duration,
@@ -71,6 +73,7 @@ impl Builder {
             per_caller: false,
             views: false,
             lean: false,
+            files: None,
             timeout: Duration::from_secs(30),
             retries: 3,
             retry_delay: Duration::from_secs(1),
@@ -146,6 +149,12 @@ impl Builder {
     /// Whether results leave out nulls, empty values, links to the API and repeated objects.
     pub fn lean(mut self, lean: bool) -> Self {
         self.settings.lean = lean;
+        self
+    }
+
+    /// The folder that `file:PATH` reads from and `_save` writes to. By default there is none.
+    pub fn files(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.settings.files = Some(folder.into());
         self
     }
 
@@ -243,6 +252,7 @@ impl Builder {
 
     /// Checks the settings. No connection is made, and no certificate read, before the first call.
     pub fn build(mut self) -> Result<Runtime, Error> {
+        self.settings.files = self.settings.files.as_deref().map(super::files::root).transpose()?;
         self.settings.store =
             Store::new(&self.settings.environment).map_err(|error| Error::Usage(error.message))?;
         let runtime = Runtime::new(self.compiled, Arc::new(self.settings))?;

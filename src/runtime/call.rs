@@ -41,13 +41,14 @@ pub(crate) struct CallContext {
     pub(crate) needs_credential: bool,
     /// Who signed in, if callers do.
     pub(crate) caller: Option<Arc<Caller>>,
+    /// Whether the server has callers on other machines, who must not share files.
+    pub(crate) is_one_of_many: bool,
     /// Where to say how far the call has come.
     pub(crate) progress: Progress,
 }
 
 impl CallContext {
     /// Whose a task or a confirmation is. It is empty where callers cannot be told apart.
-    #[allow(dead_code)]
     pub(crate) fn owner(&self) -> String {
         match (&self.caller, &self.credential) {
             (Some(caller), _) => format!("caller:{}", caller.id),

@@ -30,6 +30,7 @@ pub(crate) mod caller;
 mod curation;
 mod environment;
 mod error;
+mod files;
 mod mask;
 mod origins;
 mod outbound;
@@ -178,6 +179,21 @@ impl Runtime {
     /// Handlers, `_select` and `_max_pages` play no part, and secrets are not masked.
     pub async fn send(&self, call: Call) -> Result<Reply, CallError> {
         Ok(self.execute(call, Reader::Program).await?.reply)
+    }
+
+    /// The whole reply of a model's call, masked, and the notes on it.
+    #[cfg(feature = "cli")]
+    pub(crate) async fn call_whole(&self, call: Call) -> Result<(Vec<u8>, Arguments), CallError> {
+        let reply = self.execute(call, Reader::Model).await?.reply.error_for_status()?;
+        Ok((reply.body, reply.notes))
+    }
+
+    /// What a model is told of `--files`, after a space, if it is on.
+    #[cfg(feature = "server")]
+    pub(crate) fn about_files(&self) -> &'static str {
+        self.0.settings.files.as_ref().map_or("", |_| {
+            " Bytes may be given as `file:PATH`, and the argument `_save: PATH` writes any reply to a file."
+        })
     }
 
     /// The call that gets the page after this reply, if there is one.

@@ -6,6 +6,7 @@ use super::call::CallContext;
 use super::curation::arguments::{add_defaults, refuse_hidden};
 use super::curation::confirm::{Consent, confirm};
 use super::curation::redact::{redact, redact_result};
+use super::files::{Destination, Folder};
 use super::{
     Arguments, Call, CallError, Reply, Request, Runtime, Target, ToolResult, backend, outbound,
     render,
@@ -37,10 +38,12 @@ impl Runtime {
         let target = self.find(&call.tool)?;
         permit(target, &call.context)?;
         let checked = check_arguments(target, call, reader)?;
-        let controls = checked.controls.clone();
+        let mut controls = checked.controls.clone();
+        let destination = destination(target, &checked)?;
         confirm(target, &checked).await?;
         let reply = redact(target.operation, backend::call(target, checked).await)?;
         let reply = reply.with_secrets_of(target);
+        let reply = save(target, reply, destination, &mut controls).await?;
         let reply = if reader == Reader::Model { reply.masked() } else { reply };
         Ok(Executed { target, controls, reply })
     }
@@ -101,6 +104,35 @@ fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
         Kind::Http | Kind::Guide => return Ok(()),
     };
     Err(CallError::auth(refusal))
+}
+
+/// The file that `_save` names, if it can be written.
+fn destination(
+    target: Target<'_>,
+    checked: &Checked<'_>,
+) -> Result<Option<Destination>, CallError> {
+    let open = |path| Destination::new(&Folder::of(target, &checked.call.context)?, path);
+    checked.controls.save.as_deref().map(open).transpose()
+}
+
+/// Puts a reply, or what `_select` keeps of it, into its file. Neither a failure nor the status of
+/// a job that still runs is what the caller wants there.
+async fn save(
+    target: Target<'_>,
+    mut reply: Reply,
+    destination: Option<Destination>,
+    controls: &mut Controls,
+) -> Result<Reply, CallError> {
+    let Some(destination) = destination else { return Ok(reply) };
+    if reply.is_failure() || ["job", "withheld"].iter().any(|note| reply.notes.contains_key(*note))
+    {
+        reply.notes.insert("save".into(), "Nothing was saved.".into());
+        return Ok(reply);
+    }
+    if let Some(selection) = controls.select.take() {
+        reply = render::select_in(target.operation, reply.masked(), &selection)?;
+    }
+    Box::pin(destination.fill(reply, target.timeout())).await
 }
 
 fn check_arguments(

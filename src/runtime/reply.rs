@@ -9,6 +9,7 @@ use reqwest::StatusCode;
 use reqwest::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue};
 use url::Url;
 
+use super::files::Unread;
 use super::{Arguments, Call, Content};
 use crate::support::json;
 use crate::support::media::{MediaKind, essence};
@@ -37,6 +38,8 @@ pub struct Reply {
     pub(super) secrets: Secrets,
     /// What to do if the API wants credentials.
     pub(super) help: Option<String>,
+    /// The body, if it is still to be read and saved.
+    pub(super) unread: Option<Unread>,
     /// Why it is a failure, where its status does not say so, or not all.
     pub(super) fault: Option<String>,
 }
@@ -61,8 +64,21 @@ impl Reply {
         headers: HeaderMap,
         body: Vec<u8>,
     ) -> Self {
-        let (route, blocks, notes, next_page, secrets, help, fault) = Default::default();
-        Self { status, headers, body, call, route, blocks, notes, next_page, secrets, help, fault }
+        let (route, blocks, notes, next_page, secrets, help, fault, unread) = Default::default();
+        Self {
+            status,
+            headers,
+            body,
+            call,
+            route,
+            blocks,
+            notes,
+            next_page,
+            secrets,
+            help,
+            fault,
+            unread,
+        }
     }
 
     /// The success of a tool that gives MCP content.

@@ -7,6 +7,7 @@ use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::CallError;
+use super::files::Payload;
 
 /// An HTTP request to an API. `Display` shows it much as it goes over the wire.
 #[derive(Clone)]
@@ -22,11 +23,16 @@ pub struct Request {
     pub headers: HeaderMap,
     /// The body, if there is one.
     pub body: Option<Vec<u8>>,
+    /// The files that go into the body as it is sent.
+    pub(super) payload: Option<Payload>,
+    /// Whether it moves a file, up or down, and so may take longer than the timeout.
+    pub(super) is_transfer: bool,
 }
 
 impl Request {
     pub(super) fn new(tool: &str, method: Method, url: Url) -> Self {
-        Self { tool: tool.to_owned(), method, url, headers: HeaderMap::new(), body: None }
+        let (headers, body, payload, is_transfer) = Default::default();
+        Self { tool: tool.to_owned(), method, url, headers, body, payload, is_transfer }
     }
 
     /// Adds text that is escaped already.
@@ -68,7 +74,7 @@ impl Request {
 
     pub(super) fn turn_into_get(&mut self) {
         self.method = Method::GET;
-        self.body = None;
+        (self.body, self.payload) = (None, None);
         self.headers.remove(header::CONTENT_TYPE);
     }
 }

@@ -1,5 +1,6 @@
 //! The flags of `mcpgen serve`, for any program that serves or calls tools.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::http::HeaderName;
@@ -33,12 +34,15 @@ pub struct ApiArgs {
     /// How often to repeat a failed request, where that is safe [default: 3]
     #[arg(long, value_name = "N")]
     retries: Option<u32>,
-    /// Cut a result at this many characters [default: 40000]
+    /// Cut a result at this many characters [default: 40000; call cuts nothing]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(100..))]
     max_result_chars: Option<u32>,
     /// Leave nulls, empty values, links to the API and repeated objects out of results
     #[arg(long)]
     lean: bool,
+    /// The folder that file:PATH reads from and _save writes to [call, run: the current one]
+    #[arg(long, value_name = "DIR")]
+    files: Option<PathBuf>,
     /// Refuse a reply that unpacks to more than this [default: 64 MiB]
     #[arg(long, value_name = "N")]
     max_reply_bytes: Option<usize>,
@@ -111,6 +115,7 @@ impl ApiArgs {
         builder = self.base_url.iter().fold(builder, Builder::base_url);
         builder = self.anonymous.then_some(true).into_iter().fold(builder, Builder::anonymous);
         builder = self.lean.then_some(true).into_iter().fold(builder, Builder::lean);
+        builder = self.files.iter().fold(builder, Builder::files);
         builder = self.timeout.into_iter().fold(builder, Builder::timeout);
         builder = self.retries.into_iter().fold(builder, Builder::retries);
         builder = self.max_reply_bytes.into_iter().fold(builder, Builder::max_reply_bytes);

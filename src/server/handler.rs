@@ -5,36 +5,73 @@ use std::time::Instant;
 use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
-    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, ContentBlock,
+    GetPromptRequestParams, GetPromptResponse, GetTaskParams, GetTaskResult, Implementation,
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ServerCapabilities, ServerConfig, SubscriptionFilter, UpdateTaskParams,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
-use super::http::CallerCredential;
-use super::{Server, apps, confirm, guides, progress, resources};
+use super::http::{CallerCredential, Remote};
+use super::tasks::Tasks;
+use super::{Server, apps, confirm, guides, long_calls, resources};
 use crate::runtime::{Call, Content, Progress, ToolResult};
 use crate::support::random;
 
 pub(super) struct Handler(pub(super) Server);
 
+impl Handler {
+    pub(super) async fn answer(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+        progress: Progress,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (offer, name) = (self.0.offer(), request.name);
+        let http = context.extensions.get::<Parts>();
+        let mut call = caller(http).forward(&*name, request.arguments.unwrap_or_default());
+        call.context.progress = progress;
+        call.context.user = confirm::user(&context);
+        let asked = offer.runtime.has_views().then(|| call.clone());
+        let Some(running) = offer.catalog(&self.0.options).call(call) else {
+            return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
+        };
+        let id = http
+            .and_then(|http| given_id(&http.headers))
+            .unwrap_or_else(|| format!("{:016x}", random()));
+        // At the highest level, so that the id is there whatever the level of the log.
+        let span = tracing::error_span!("call", request_id = id, tool = &*name);
+        let started = Instant::now();
+        let result = context.ct.run_until_cancelled(running).instrument(span.clone()).await;
+        span.in_scope(|| log(result.as_ref(), started));
+        let mut result =
+            result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+        let meta = result
+            .view
+            .take()
+            .zip(asked)
+            .map(|(view, call)| apps::meta(*view, call, &offer.runtime));
+        Ok(to_mcp(result).with_meta(meta).into())
+    }
+}
+
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let options = &self.0.options;
+        let (options, offer) = (&self.0.options, self.0.offer());
         let mut capabilities =
-            ServerCapabilities::builder().enable_resources().enable_tools().build();
+            ServerCapabilities::builder().enable_resources().enable_tools().enable_tasks().build();
         if let Some(tools) = &mut capabilities.tools {
             tools.list_changed = options.reloads.then_some(true);
         }
-        if !guides::prompts(self.0.offer().runtime.compiled()).is_empty() {
+        if !guides::prompts(offer.runtime.compiled()).is_empty() {
             capabilities.prompts = Some(Default::default());
         }
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(&options.name, &options.version))
-            .with_instructions(self.0.offer().catalog(options).instructions())
+            .with_instructions(offer.catalog(options).instructions() + offer.runtime.about_files())
     }
 
     /// All in one page, since some clients read no second.
@@ -51,39 +88,32 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (offer, name) = (self.0.offer(), request.name);
-        let http = context.extensions.get::<Parts>();
-        let mut call = Call::new(&*name, request.arguments.unwrap_or_default());
-        if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
-            call = secret.iter().fold(call, Call::with_credential);
-            call.context.needs_credential = true;
-        }
-        let messages;
-        (call.context.progress, messages) = Progress::channel();
-        call.context.user = confirm::user(&context);
-        let asked = offer.runtime.has_views().then(|| call.clone());
-        let Some(running) = offer.catalog(&self.0.options).call(call) else {
-            return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
-        };
-        let id = http
-            .and_then(|http| given_id(&http.headers))
-            .unwrap_or_else(|| format!("{:016x}", random()));
-        // At the highest level, so that the id is there whatever the level of the log.
-        let span = tracing::error_span!("call", request_id = id, tool = &*name);
-        let started = Instant::now();
-        let result = tokio::select! {
-            result = context.ct.run_until_cancelled(running).instrument(span.clone()) => result,
-            never = progress::notify(messages, &context) => match never {},
-        };
-        span.in_scope(|| log(result.as_ref(), started));
-        let mut result =
-            result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
-        let meta = result
-            .view
-            .take()
-            .zip(asked)
-            .map(|(view, call)| apps::meta(*view, call, &offer.runtime));
-        Ok(to_mcp(result).with_meta(meta).into())
+        long_calls::run(&self.0, request, context).await
+    }
+
+    async fn get_task(
+        &self,
+        request: GetTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetTaskResult, ErrorData> {
+        Tasks::of(&self.0, &context).get(&request.task_id).await.map(GetTaskResult::new)
+    }
+
+    /// No task asks for input, and answers to what was not asked are to be ignored.
+    async fn update_task(
+        &self,
+        request: UpdateTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        Tasks::of(&self.0, &context).get(&request.task_id).await.map(drop)
+    }
+
+    async fn cancel_task(
+        &self,
+        request: CancelTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        Tasks::of(&self.0, &context).cancel(&request.task_id).await
     }
 
     async fn list_resources(
@@ -151,6 +181,23 @@ impl ServerHandler for Handler {
             }
         }
     }
+}
+
+/// A call of no tool yet, with all that its HTTP request says about who makes it.
+fn caller(http: Option<&Parts>) -> Call {
+    let mut call = Call::default();
+    if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
+        call = secret.iter().fold(call, Call::with_credential);
+        call.context.needs_credential = true;
+    }
+    call.context.is_one_of_many =
+        http.is_some_and(|http| http.extensions.get::<Remote>().is_some());
+    call
+}
+
+/// Whose tasks and calls a request may see and cancel.
+pub(super) fn owner_of(http: Option<&Parts>) -> String {
+    caller(http).context.owner()
 }
 
 /// The id that a proxy gave the request, so that its log and ours can be joined.

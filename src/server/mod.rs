@@ -20,10 +20,12 @@
 
 mod apps;
 mod args;
+mod cancellation;
 mod confirm;
 mod guides;
 mod handler;
 mod http;
+mod long_calls;
 mod modes;
 mod process;
 mod program;
@@ -31,6 +33,7 @@ mod progress;
 mod resources;
 mod signals;
 mod stdio;
+mod tasks;
 
 use std::sync::{Arc, OnceLock};
 

@@ -3,9 +3,8 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use rmcp::RoleServer;
-use rmcp::model::ProgressNotificationParam;
-use rmcp::service::RequestContext;
+use rmcp::model::{ProgressNotificationParam, ProgressToken};
+use rmcp::{Peer, RoleServer};
 use tokio::sync::watch;
 
 /// The least time between two notifications.
@@ -16,9 +15,10 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 /// Sends the messages of a call as notifications, if its request asked for them.
 pub(super) async fn notify(
     mut messages: watch::Receiver<String>,
-    context: &RequestContext<RoleServer>,
+    client: Peer<RoleServer>,
+    token: Option<ProgressToken>,
 ) -> Infallible {
-    if let Some(token) = context.meta.get_progress_token() {
+    if let Some(token) = token {
         for count in 1_u32.. {
             if let Ok(Err(_)) = tokio::time::timeout(HEARTBEAT, messages.changed()).await {
                 break;
@@ -27,7 +27,7 @@ pub(super) async fn notify(
             notification.message =
                 Some(messages.borrow_and_update().clone()).filter(|message| !message.is_empty());
             // This fails only if the client has gone, and then the call is cancelled too.
-            let _ = context.peer.notify_progress(notification).await;
+            let _ = client.notify_progress(notification).await;
             tokio::time::sleep(PAUSE).await;
         }
     }

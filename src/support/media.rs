@@ -16,6 +16,14 @@ pub(crate) fn essence(media_type: &str) -> String {
     media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
 }
 
+/// Whether a body is events or lines, which a server may go on sending for ever.
+#[cfg(feature = "runtime")]
+pub(crate) fn is_stream(media_type: &str) -> bool {
+    ["event-stream", "ndjson", "jsonl", "json-seq", "stream+json"]
+        .iter()
+        .any(|it| media_type.contains(it))
+}
+
 impl MediaKind {
     pub(crate) fn of(media_type: &str) -> Self {
         let essence = essence(media_type);

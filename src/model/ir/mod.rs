@@ -39,6 +39,7 @@ pub(crate) use operation::{Body, Kind, Link, Media, Pinned};
 pub(crate) use requires::{Addon, Requires, Unlocks};
 pub(crate) use schema::{Additional, Condition, Discriminator, Xml};
 pub use schema::{Limits, Schema, SchemaId};
+pub(crate) use schemas::Alphabet;
 pub use schemas::{Resolved, Schemas};
 pub use security::Variable;
 pub(crate) use security::{KeyPlace, Requirement, SecurityScheme, other_spelling};

@@ -43,6 +43,28 @@ pub struct Resolved<'a> {
     pub deprecated: bool,
 }
 
+/// The two alphabets of base64 (RFC 4648).
+#[derive(Clone, Copy)]
+pub(crate) enum Alphabet {
+    Standard,
+    Url,
+}
+
+impl Resolved<'_> {
+    /// How the value is written in JSON, if it is bytes. Many specs say that only in words.
+    pub(crate) fn alphabet(&self) -> Option<Alphabet> {
+        let says = |words: &[&str]| words.iter().any(|word| self.description.contains(word));
+        let is_text = self.types.has(super::Types::STRING) && self.values.is_empty();
+        let is_bytes = match self.format.as_str() {
+            "base64url" => return Some(Alphabet::Url),
+            "binary" | "byte" | "base64" => true,
+            "" => is_text && says(&["ase64", "ase-64", "ase 64", "ASE64"]),
+            _ => false,
+        };
+        is_bytes.then(|| if says(&["64url", "64URL"]) { Alphabet::Url } else { Alphabet::Standard })
+    }
+}
+
 impl Deref for Resolved<'_> {
     type Target = Schema;
 

@@ -95,7 +95,7 @@ impl<'a> Definition<'a> {
             (piece.depth, piece.rank) =
                 (2, rank_of_argument(argument.required || argument.key == "body"));
             piece.note = argument_note(argument, &required_fields).unwrap_or_default();
-            piece
+            if argument.place.is_body() { piece.in_body() } else { piece }
         };
         let outline = Outline::new(
             schemas,

@@ -181,6 +181,7 @@ impl<'a> Outline<'a> {
             let rank = rank + self.wait(role, &schema, position, choices);
             let may_close = role != Role::Conjunct && (role != Role::Branch || closes_branches);
             let child = Piece { parent, depth, rank, may_close, ..Piece::new(schema, role) };
+            let child = if self.direction == Direction::Request { child.in_body() } else { child };
             size += child.size();
             self.pieces.push(child);
             if size > limit {

@@ -11,6 +11,7 @@ use crate::support::text;
 
 /// Ends the description of a schema of which more exists than is shown.
 pub(super) const CUT: &str = "[cut]";
+const BYTES: &str = "Give `file:PATH`, `text:TEXT` or base64.";
 const MAX_BRIEF: usize = 140;
 
 /// What a piece is to its parent.
@@ -59,6 +60,14 @@ impl<'a> Piece<'a> {
             may_close: true,
             children: 0..0,
         }
+    }
+
+    /// The piece as a part of a request's body, where it says how to give any bytes.
+    pub(super) fn in_body(mut self) -> Self {
+        if self.schema.alphabet().is_some() {
+            self.note = [&self.note, BYTES].join(" ").trim_start().to_owned();
+        }
+        self
     }
 
     /// The schemas directly inside this one.

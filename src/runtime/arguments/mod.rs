@@ -29,6 +29,8 @@ pub(super) struct Controls {
     pub(super) max_pages: Option<u64>,
     /// How long to poll a job that the call starts.
     pub(super) wait: Option<Duration>,
+    /// The path of a new file for the reply.
+    pub(super) save: Option<String>,
 }
 
 /// A call whose arguments are fit to send.
@@ -53,7 +55,9 @@ impl Controls {
         arguments: &mut Arguments,
     ) -> Result<Self, CallError> {
         let select = take_text(operation, arguments, "_select")?;
-        let select = select.or_else(|| operation.curation.select.clone());
+        let save = take_text(operation, arguments, "_save")?;
+        let select =
+            select.or_else(|| operation.curation.select.clone().filter(|_| save.is_none()));
         let select = select.as_deref().map(Selection::parse).transpose()?.map(Arc::new);
         let pages = take(operation, arguments, "_max_pages").map_or(Some(1), |n| json::count(&n));
         let max_pages =
@@ -65,7 +69,12 @@ impl Controls {
             return Err(CallError::user("this tool does not page; leave out `_max_pages`"));
         }
         let wait = take(operation, arguments, "_wait").map(|given| wait(&given)).transpose()?;
-        Ok(Self { select, max_pages: Some(max_pages), wait })
+        Ok(Self { select, max_pages: Some(max_pages), wait, save })
+    }
+
+    /// Whether they were taken from a call. A program's call has none.
+    pub(super) fn is_for_a_model(&self) -> bool {
+        self.max_pages.is_some()
     }
 }
 

@@ -18,8 +18,8 @@ use super::select::Selection;
 use super::{Arguments, CallError, Content, Reply, Target, ToolResult};
 use crate::model::ir::Operation;
 
-/// Bytes cannot be cut. More than this, as base64, is more than MCP clients take.
-const MAX_BYTES: usize = 4 << 20;
+/// A picture or a sound costs far less than its base64, but clients take none larger than this.
+const MAX_MEDIA_BYTES: usize = 4 << 20;
 
 pub(super) fn result(
     target: Target<'_>,
@@ -61,7 +61,7 @@ pub(super) fn result(
     let structured_content = has_schema.then(|| structured(body.as_ref(), &notes));
     let mut content = vec![match body {
         Some(Decoded::Json(text) | Decoded::Text(text)) => Content::Text(text),
-        None => bytes_of(reply),
+        None => bytes_of(target, reply),
     }];
     content.extend(attachments);
     content.extend((!notes.is_empty()).then(|| Content::Text(Value::from(notes).to_string())));
@@ -95,6 +95,24 @@ fn trim(
     let (body, cut) = cut::to_budget(body, budget);
     notes.extend(cut.map(|cut| ("cut".into(), advice(target, &cut, applied.as_deref()).into())));
     Ok(body)
+}
+
+/// The reply with only what a selection keeps. A string becomes its text, as a file would have it.
+pub(super) fn select_in(
+    operation: &Operation,
+    mut reply: Reply,
+    selection: &Selection,
+) -> Result<Reply, CallError> {
+    let Some(body) = reply.decoded() else { return Ok(reply) };
+    let (body, _) = selected(operation, body, selection, &mut reply.notes)?;
+    reply.blocks = None;
+    reply.set_body(match body {
+        Decoded::Json(json) => {
+            crate::support::json::string(&json).map_or(Decoded::Json(json), Decoded::Text)
+        }
+        text => text,
+    });
+    Ok(reply)
 }
 
 /// The body after a selection, and the selection's text if it was applied.
@@ -140,6 +158,9 @@ fn advice(target: Target<'_>, cut: &Cut, applied: Option<&str>) -> String {
     if let Some(projection) = &cut.projection {
         advice += &format!(" To fit more, `_select` fewer fields, such as `{}`.", then(projection));
     }
+    if target.settings.files.is_some() {
+        advice += " `_save: PATH` writes all of it to a file.";
+    }
     if !target.operation.hints.read_only {
         advice += " Calling again repeats the call's effect.";
     }
@@ -155,21 +176,27 @@ fn structured(body: Option<&Decoded>, notes: &Arguments) -> Value {
     result.map(|result| ("result".to_owned(), result)).into_iter().chain(notes.clone()).collect()
 }
 
-fn bytes_of(reply: Reply) -> Content {
+/// Bytes cannot be cut, so those that do not fit are left out.
+fn bytes_of(target: Target<'_>, reply: Reply) -> Content {
     let media_type = Some(reply.media_type()).filter(|media_type| !media_type.is_empty());
     let media_type = media_type.unwrap_or_else(|| "application/octet-stream".into());
-    if reply.body.len() > MAX_BYTES {
-        let (status, bytes) = (reply.status.as_u16(), reply.body.len());
-        let cut = "Too large for a result. `mcpgen call --raw` gets it whole.";
-        return Content::Text(
-            json!({ "status": status, "type": media_type, "bytes": bytes, "cut": cut }).to_string(),
-        );
-    }
+    let (status, size) = (reply.status.as_u16(), reply.body.len());
     let uri = reply.route.map(|route| route.asked[..url::Position::AfterPath].to_owned());
-    let (uri, bytes) = (uri.unwrap_or_default(), reply.body);
-    match media_type.split('/').next() {
+    let (uri, bytes, kind) = (uri.unwrap_or_default(), reply.body, media_type.clone());
+    let block = match kind.split('/').next() {
         Some("image") => Content::Image { bytes, media_type },
         Some("audio") => Content::Audio { bytes, media_type },
         _ => Content::Resource { bytes, media_type, uri },
+    };
+    let is_media = !matches!(block, Content::Resource { .. });
+    if size.div_ceil(3) * 4 <= target.settings.result_budget || is_media && size <= MAX_MEDIA_BYTES
+    {
+        return block;
     }
+    let way = match target.settings.files {
+        Some(_) => "Call again with `_save: PATH` to write it to a file.",
+        None => "`mcpgen call --raw` gets it, and so does `_save: PATH` if the server has --files.",
+    };
+    let cut = format!("Too large for a result. {way}");
+    Content::Text(json!({ "status": status, "type": kind, "bytes": size, "cut": cut }).to_string())
 }

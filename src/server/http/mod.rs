@@ -1,5 +1,6 @@
 //! Serves Streamable HTTP, with no sessions, so that any replica can answer any request.
 
+mod cancel;
 mod guard;
 mod listener;
 
@@ -11,11 +12,12 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::routing::get;
-use axum::{Json, Router, middleware};
+use axum::{Extension, Json, Router, middleware};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
+pub(super) use self::cancel::cancellation;
 pub(super) use self::guard::CallerCredential;
 use self::guard::{Guard, TOKEN_VARIABLE};
 use self::listener::ClosingListener;
@@ -28,6 +30,10 @@ const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// After a stop, open connections are still served for this long. A proxy cannot tell a request
 /// that met a closing connection from one that was acted on, so it could not send it elsewhere.
 const LINGER: Duration = Duration::from_secs(1);
+
+/// Marks the requests of a server that other machines can reach.
+#[derive(Clone)]
+pub(super) struct Remote;
 
 /// Where a server listens, and whom it lets in.
 #[derive(Debug)]
@@ -139,8 +145,13 @@ pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
     let (handler, sessions) = (server.clone(), Arc::new(NeverSessionManager::default()));
     let mcp =
         StreamableHttpService::new(move || Ok(Handler(handler.clone())), sessions, http.config()?);
-    let router = Router::new()
+    let mut router = Router::new()
         .route_service("/mcp", mcp)
+        .route_layer(middleware::from_fn_with_state(server.clone(), cancel::heed));
+    if !http.address.ip().is_loopback() || http.behind_proxy || !http.hosts.is_empty() {
+        router = router.route_layer(Extension(Remote));
+    }
+    let router = router
         .route_layer(middleware::from_fn_with_state(Arc::new(http.guard), guard::admit))
         .route("/health", get(health))
         .layer(middleware::map_response_with_state(

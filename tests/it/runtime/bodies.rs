@@ -102,7 +102,7 @@ fn text_goes_as_it_is_and_bytes_are_decoded() {
     assert_eq!(sent("image/png: {}", json!({"body": "aGk="})), "image/png\n\nhi");
     assert_eq!(
         sent("image/png: {}", json!({"body": "not base64!"})),
-        "`body` holds bytes, so it must be base64"
+        "`body` holds bytes, and its value is not base64"
     );
     let lines = sent(
         "application/x-ndjson: {schema: {type: array, items: {}}}",

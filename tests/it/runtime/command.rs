@@ -90,3 +90,23 @@ fn a_header_is_refused_for_services_of_different_origins() {
     let run = project.run(&["call", "one_op", "--dry-run", "--header", "X-Key: k"]);
     assert!(run.code == 2 && run.stderr.contains("different origins"), "{run:?}");
 }
+
+#[test]
+fn output_is_whole_unless_a_flag_cuts_it_and_then_it_warns() {
+    let long = json!((0..20_000).collect::<Vec<_>>()).to_string();
+    let (project, api) = (project(), Stub::new([ok(&long)]));
+    let pet = ["demo_op", "--args", r#"{"id": "7"}"#];
+    assert_eq!(call(&project, &api, &pet).ok().stdout.trim_end(), long);
+    let cut = call(&project, &api, &[&pet[..], &["--max-result-chars", "100"]].concat());
+    assert!(cut.stderr.contains("warning: --max-result-chars has cut"), "{cut:?}");
+}
+
+#[test]
+fn raw_follows_pages_and_files_are_in_the_current_folder() {
+    let first = ok("[1]").header("link", "</pets/7?page=2>; rel=next");
+    let (project, api) = (project(), Stub::new([first, ok("[2]")]));
+    let pages = ["demo_op", "--raw", "--args", r#"{"id": "7", "_max_pages": 9}"#];
+    assert_eq!(call(&project, &api, &pages).ok().stdout, "[1,2]");
+    call(&project, &api, &["demo_op", "--args", r#"{"id": "7", "_save": "pet.json"}"#]).ok();
+    assert_eq!(project.read("pet.json"), "[2]");
+}

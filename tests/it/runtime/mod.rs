@@ -5,6 +5,7 @@ mod command;
 mod credentials;
 mod curated;
 mod digest;
+mod files;
 mod fixed;
 mod grants;
 mod hooks;

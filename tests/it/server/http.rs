@@ -7,7 +7,7 @@ use super::{Served, call, command, project};
 use crate::runtime::stub::{Stub, ok, silence};
 
 /// A server on a free port, and its address.
-fn start(api: &Stub, flags: &[&str], variables: &[(&str, &str)]) -> (Served, String) {
+pub(super) fn start(api: &Stub, flags: &[&str], variables: &[(&str, &str)]) -> (Served, String) {
     let project = project();
     let mut server = Served::start(
         command(&project, api, flags).args(["--http", "0"]).envs(variables.iter().copied()),

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod gateway;
 mod http;
+mod long_calls;
 mod modes;
 mod stdio;
 

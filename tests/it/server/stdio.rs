@@ -19,7 +19,7 @@ pub(super) fn session(project: &Project, api: &Stub, flags: &[&str]) -> Served {
 }
 
 /// A request of MCP 2026-07-28, which has no handshake.
-fn stateless(mut request: Value) -> Value {
+pub(super) fn stateless(mut request: Value) -> Value {
     request["params"]["_meta"] = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientCapabilities": {},

@@ -7,7 +7,9 @@ use reqwest::header::{self, HeaderMap};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
+use super::transfer::unless_stalled;
 use crate::runtime::auth::Credentials;
+use crate::runtime::files::Unread;
 use crate::runtime::outbound::throttle::{self, is_rate_limit, wait_asked_by};
 use crate::runtime::outbound::{self, Destination, explain, is_tls, read};
 use crate::runtime::reply::Route;
@@ -26,12 +28,15 @@ pub(super) struct Exchange<'a> {
     retries: u32,
     has_renewed: bool,
     has_timed_out: bool,
+    /// The size from which the body of a success is left unread, to go to a file.
+    saved_from: Option<u64>,
 }
 
 struct Response {
     status: StatusCode,
     headers: HeaderMap,
     body: Vec<u8>,
+    unread: Option<Unread>,
 }
 
 impl<'a> Exchange<'a> {
@@ -45,11 +50,17 @@ impl<'a> Exchange<'a> {
             retries: 0,
             has_renewed: false,
             has_timed_out: false,
+            saved_from: None,
         })
+    }
+
+    pub(super) fn saving(self, saved_from: Option<u64>) -> Self {
+        Self { saved_from, ..self }
     }
 
     pub(super) async fn run(mut self, mut request: Request) -> Result<Reply, CallError> {
         let asked = request.url.clone();
+        request.is_transfer = request.payload.is_some() || self.saved_from.is_some();
         let mut is_safe = self.target.operation.hints.idempotent
             || self.target.operation.hints.read_only
             || request.method == Method::GET && self.target.operation.method != "GET"
@@ -57,12 +68,12 @@ impl<'a> Exchange<'a> {
         for _ in 0..=MAX_REDIRECTS {
             let response = self.send_with_retries(&request, is_safe).await?;
             let Some(location) = redirect_of(&response, &request.url) else {
-                let Response { status, headers, body } = response;
+                let Response { status, headers, body, unread } = response;
                 let help = self.credentials.help(self.target).filter(|_| status.is_client_error());
                 let (url, secrets) = (request.url, self.credentials.secrets);
                 let route = Some(Route { asked, answered: url });
                 let reply = Reply::new(self.call, status, headers, body);
-                return Ok(Reply { route, secrets, help, ..reply });
+                return Ok(Reply { route, secrets, help, unread, ..reply });
             };
             self.redirect(&mut request, response.status, location);
             is_safe |= request.method == Method::GET;
@@ -130,6 +141,14 @@ impl<'a> Exchange<'a> {
 
     /// The outer error is final. The inner one is the network's.
     async fn attempt(&self, request: &Request) -> Result<reqwest::Result<Response>, CallError> {
+        if !request.is_transfer {
+            return self.send(request).await;
+        }
+        let (payload, progress) = (request.payload.as_ref(), &self.call.context.progress);
+        Box::pin(unless_stalled(self.target, payload, progress, self.send(request))).await?
+    }
+
+    async fn send(&self, request: &Request) -> Result<reqwest::Result<Response>, CallError> {
         let sending = {
             let authorize = |request: &mut Request| self.credentials.apply(request);
             let to =
@@ -142,13 +161,25 @@ impl<'a> Exchange<'a> {
         };
         let (status, limit) = (response.status(), self.target.settings.max_reply_bytes);
         tracing::debug!(status = status.as_u16(), "the API answered");
+        let is_saved = |from| response.content_length().unwrap_or(0) >= from;
+        if status.is_success()
+            && status != StatusCode::ACCEPTED
+            && self.saved_from.is_some_and(is_saved)
+        {
+            let headers = response.headers().clone();
+            let unread = Some(Unread::new(response));
+            return Ok(Ok(Response { status, headers, body: Vec::new(), unread }));
+        }
         match read(&mut response, limit).await {
-            Ok(Some(body)) => {
-                Ok(Ok(Response { status, headers: std::mem::take(response.headers_mut()), body }))
-            }
+            Ok(Some(body)) => Ok(Ok(Response {
+                status,
+                headers: std::mem::take(response.headers_mut()),
+                body,
+                unread: None,
+            })),
             Ok(None) => {
                 let error = CallError::system(format!("the reply is larger than {limit} bytes"))
-                    .with_help("Ask for less, or raise the server's --max-reply-bytes.");
+                    .with_help("Ask for less, `_save` it to a file, or raise --max-reply-bytes.");
                 Err(CallError { status: Some(status.as_u16()), ..error })
             }
             Err(error) => Ok(Err(error)),

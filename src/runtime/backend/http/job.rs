@@ -45,6 +45,14 @@ struct Job {
     is_monitor: bool,
 }
 
+/// How to ask.
+pub(super) struct Poll<'a> {
+    pub(super) target: Target<'a>,
+    /// The call's own, whose headers a poll keeps.
+    pub(super) request: Request,
+    pub(super) saved_from: Option<u64>,
+}
+
 enum State {
     Running,
     /// With the API's word for it.
@@ -68,13 +76,9 @@ pub(super) fn noted(mut reply: Reply) -> Reply {
     reply
 }
 
-/// The job's last reply, or else `first` if that started none. `request` is what `first` answers.
-pub(super) async fn wait(
-    target: Target<'_>,
-    mut request: Request,
-    first: Reply,
-    patience: Duration,
-) -> Reply {
+/// The job's last reply, or else `first` if that started none.
+pub(super) async fn wait(mut poll: Poll<'_>, first: Reply, patience: Duration) -> Reply {
+    let (target, request) = (poll.target, &mut poll.request);
     // A read that is not ready is simply made again.
     let own = || Job { url: request.url.clone(), is_monitor: false };
     let again = || {
@@ -99,7 +103,7 @@ pub(super) async fn wait(
         last.call.context.progress.report(format_args!("Waited {seconds} s for the job"));
         sleep_until(deadline.min(now + asked.unwrap_or(pause).max(FIRST_PAUSE))).await;
         pause = LAST_PAUSE.min(pause * 2);
-        last = match timeout_at(deadline + GRACE, poll(target, &request, &job, &last)).await {
+        last = match timeout_at(deadline + GRACE, poll.send(&job, &last)).await {
             Ok(Ok(reply)) => reply,
             Ok(Err(error)) => {
                 break format!("The job may not have ended, as a poll failed: {error}");
@@ -131,17 +135,15 @@ pub(super) async fn wait(
     last
 }
 
-async fn poll(
-    target: Target<'_>,
-    request: &Request,
-    job: &Job,
-    last: &Reply,
-) -> Result<Reply, CallError> {
-    let exchange = Exchange::new(target, Arc::clone(&last.call)).await?;
-    let mut reply = exchange.run_at(request.clone(), job.url.clone()).await?;
-    reply.secrets.merge(&last.secrets);
-    target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
-    Ok(reply)
+impl Poll<'_> {
+    async fn send(&self, job: &Job, last: &Reply) -> Result<Reply, CallError> {
+        let exchange = Exchange::new(self.target, Arc::clone(&last.call)).await?;
+        let mut reply =
+            exchange.saving(self.saved_from).run_at(self.request.clone(), job.url.clone()).await?;
+        reply.secrets.merge(&last.secrets);
+        self.target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
+        Ok(reply)
+    }
 }
 
 /// Whether a header is about one request, and would be wrong in a poll.

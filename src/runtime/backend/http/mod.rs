@@ -4,10 +4,12 @@ mod encode;
 mod exchange;
 mod job;
 mod pages;
+mod transfer;
 
 use std::sync::Arc;
 
 use self::exchange::Exchange;
+use self::transfer::saved_from;
 use crate::runtime::arguments::Checked;
 use crate::runtime::auth::Credentials;
 use crate::runtime::{Call, CallError, Reply, Request, Target};
@@ -17,7 +19,9 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
     let first = match checked.controls.wait {
         Some(patience) => {
             let request = encode::request(target, &checked)?;
-            Box::pin(job::wait(target, request, send(target, checked).await?, patience)).await
+            let poll =
+                job::Poll { target, request, saved_from: saved_from(target, &checked.controls) };
+            Box::pin(job::wait(poll, send(target, checked).await?, patience)).await
         }
         None => job::noted(send(target, checked).await?),
     };
@@ -31,6 +35,9 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
 pub(super) fn preview(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
     let mut request = encode::request(target, checked)?;
     Credentials::preview(target, &checked.call)?.apply(&mut request)?;
+    if let Some((payload, body)) = request.payload.take().zip(request.body.as_mut()) {
+        payload.describe_in(body);
+    }
     Ok(request)
 }
 
@@ -42,7 +49,8 @@ pub(in crate::runtime) fn next_page(target: Target<'_>, reply: &Reply) -> Option
 /// Gets one page.
 async fn send(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
     let request = encode::request(target, &checked)?;
-    let mut reply = Exchange::new(target, Arc::clone(&checked.call)).await?.run(request).await?;
+    let exchange = Exchange::new(target, Arc::clone(&checked.call)).await?;
+    let mut reply = exchange.saving(saved_from(target, &checked.controls)).run(request).await?;
     target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
     Ok(reply)
 }

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use serde_json::Value;
 
+use super::bytes::{Bytes, File};
 use super::style::{self, Escape};
 use super::{multipart, xml};
 use crate::model::ir::{Encoding, Map, Place, Schema, Schemas};
@@ -12,19 +12,12 @@ use crate::runtime::arguments::{Checked, Filled};
 use crate::runtime::{Arguments, CallError};
 use crate::support::media::MediaKind;
 
-/// Bytes that an argument gave as base64, or as a data URL, which can also name and type them.
-pub(super) struct File<'a> {
-    pub(super) bytes: Vec<u8>,
-    pub(super) media_type: Option<&'a str>,
-    pub(super) name: Option<&'a str>,
-}
-
 /// The `Content-Type` and the bytes, if there is a body to send.
 pub(super) fn encode(
     schemas: &Schemas,
     checked: &Checked<'_>,
     filled: &[Filled<'_>],
-) -> Result<Option<(String, Vec<u8>)>, CallError> {
+) -> Result<Option<(String, Bytes)>, CallError> {
     let (Some(body), Some(media)) = (&checked.operation.body, checked.media) else {
         return Ok(None);
     };
@@ -32,7 +25,7 @@ pub(super) fn encode(
     let schema = || schema_of(filled);
     let bytes = match (MediaKind::of(&media.media_type), &*value) {
         (_, Value::String(text)) if is_binary(schemas, &schema()) => {
-            File::decode("body", text)?.bytes
+            return Ok(Some((media.media_type.clone(), File::decode("body", text)?.content)));
         }
         (MediaKind::Json, value) => value.to_string().into_bytes(),
         (MediaKind::Multipart, value) => {
@@ -49,7 +42,7 @@ pub(super) fn encode(
         (_, Value::Array(items)) => sequence(&media.media_type, items).into_bytes(),
         (_, value) => value.to_string().into_bytes(),
     };
-    Ok(Some((media.media_type.clone(), bytes)))
+    Ok(Some((media.media_type.clone(), bytes.into())))
 }
 
 /// The whole body with the fields on top, of which the pinned ones come last and so win.
@@ -106,7 +99,10 @@ pub(super) fn form(
         let encoding = encodings.get(name).unwrap_or(&plain);
         match value {
             Value::String(text) if holds_files(schemas, schema, name) => {
-                pairs.push((name.clone(), style::escape_bytes(&File::decode(name, text)?.bytes)));
+                pairs.push((
+                    name.clone(),
+                    style::escape_bytes(&File::decode(name, text)?.content.held),
+                ));
             }
             _ => pairs.extend(style::pairs(name, value, encoding, Escape::of_query(encoding))),
         }
@@ -131,28 +127,4 @@ pub(super) fn is_binary(schemas: &Schemas, schema: &Schema) -> bool {
 fn branches<'a>(schemas: &'a Schemas, schema: &'a Schema) -> impl Iterator<Item = &'a Schema> {
     let shape = schemas.resolve(schema).schema;
     std::iter::once(shape).chain(shape.any_of.iter().map(|branch| schemas.resolve(branch).schema))
-}
-
-impl<'a> File<'a> {
-    /// Takes either alphabet of base64, with or without padding and line breaks.
-    pub(super) fn decode(field: &str, text: &'a str) -> Result<Self, CallError> {
-        let data_url = text.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
-        let (head, encoded) = data_url.unwrap_or(("", text));
-        let standard = encoded.bytes().filter_map(|byte| match byte {
-            b'-' => Some(b'+'),
-            b'_' => Some(b'/'),
-            b'=' | b'\r' | b'\n' => None,
-            byte => Some(byte),
-        });
-        let bytes = BASE64_STANDARD_NO_PAD.decode(standard.collect::<Vec<_>>());
-        let not_base64 =
-            |_| CallError::user(format!("`{field}` holds bytes, so it must be base64"));
-        let is_fit =
-            |media_type: &&str| media_type.contains('/') && !media_type.contains(char::is_control);
-        Ok(Self {
-            bytes: bytes.map_err(not_base64)?,
-            media_type: head.split(';').next().filter(is_fit),
-            name: head.split(';').find_map(|parameter| parameter.strip_prefix("name=")),
-        })
-    }
 }

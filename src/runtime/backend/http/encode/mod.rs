@@ -1,6 +1,7 @@
 //! Spells out checked arguments as an HTTP request.
 
 mod body;
+mod bytes;
 mod fixed;
 mod multipart;
 mod parameters;
@@ -17,7 +18,8 @@ use crate::runtime::{CallError, Request, Target};
 pub(super) fn request(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
     let (operation, schemas) = (&*checked.operation, &target.service.schemas);
     fixed::protect(target.service, checked)?;
-    let filled: Vec<_> = checked.filled().collect();
+    let resolved = bytes::resolve(target, checked)?;
+    let filled: Vec<_> = resolved.iter().map(|(argument, value)| (*argument, &**value)).collect();
 
     let method = Method::from_bytes(operation.method.as_bytes())
         .map_err(|_| CallError::system(format!("`{}` is no HTTP method", operation.method)))?;
@@ -35,7 +37,7 @@ pub(super) fn request(target: Target<'_>, checked: &Checked<'_>) -> Result<Reque
 
     if let Some((content_type, bytes)) = body::encode(schemas, checked, &filled)? {
         request.set_header(header::CONTENT_TYPE, &content_type)?;
-        request.body = Some(bytes);
+        bytes.put_in(&mut request, target, &checked.call.context)?;
     }
     let is_fixed = target.state.headers.iter().any(|(name, _)| name == header::ACCEPT);
     let declared = operation.success().and_then(|reply| reply.media_types.first());

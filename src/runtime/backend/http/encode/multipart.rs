@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::body::{self, File};
+use super::body;
+use super::bytes::{Bytes, File};
 use super::style::{self, Escape};
 use crate::model::ir::{Encoding, Media, Schema, Schemas};
 use crate::runtime::CallError;
@@ -11,7 +12,7 @@ use crate::support::random;
 
 struct Parts {
     boundary: String,
-    bytes: Vec<u8>,
+    bytes: Bytes,
 }
 
 /// The `Content-Type`, with its boundary, and the bytes.
@@ -20,9 +21,9 @@ pub(super) fn encode(
     schema: &Schema,
     value: &Value,
     media: &Media,
-) -> Result<(String, Vec<u8>), CallError> {
+) -> Result<(String, Bytes), CallError> {
     let boundary = format!("{:016x}{:016x}", random(), random());
-    let (mut parts, plain) = (Parts { boundary, bytes: Vec::new() }, Encoding::default());
+    let (mut parts, plain) = (Parts { boundary, bytes: Bytes::default() }, Encoding::default());
     match value {
         Value::Object(fields) => {
             for (name, value) in fields {
@@ -37,7 +38,7 @@ pub(super) fn encode(
         }
     }
     let Parts { boundary, mut bytes } = parts;
-    bytes.extend(format!("--{boundary}--\r\n").bytes());
+    bytes.held.extend(format!("--{boundary}--\r\n").bytes());
     Ok((format!("{}; boundary={boundary}", essence(&media.media_type)), bytes))
 }
 
@@ -55,8 +56,9 @@ impl Parts {
             Value::Null => {}
             Value::String(text) if holds_files => {
                 let file = File::decode(name, text)?;
-                let media_type = file.media_type.or(declared).unwrap_or("application/octet-stream");
-                self.add(name, Some(file.name.unwrap_or(name)), Some(media_type), &file.bytes);
+                let media_type = file.media_type.or(declared).or_else(|| file.guessed_type());
+                let media_type = media_type.unwrap_or("application/octet-stream");
+                self.add(name, Some(file.name.unwrap_or(name)), Some(media_type), file.content);
             }
             _ if encoding.style.is_some() && !holds_files && !is_json => {
                 for (name, text) in style::pairs(name, value, encoding, Escape::NOTHING) {
@@ -84,15 +86,15 @@ impl Parts {
         name: &str,
         file_name: Option<&str>,
         media_type: Option<&str>,
-        content: &[u8],
+        content: impl Into<Bytes>,
     ) {
         let mut head =
             format!("--{}\r\nContent-Disposition: form-data; name={}", self.boundary, quote(name));
         head.extend(file_name.map(|name| format!("; filename={}", quote(name))));
         head.extend(media_type.map(|media_type| format!("\r\nContent-Type: {media_type}")));
-        for piece in [head.as_bytes(), b"\r\n\r\n", content, b"\r\n"] {
-            self.bytes.extend_from_slice(piece);
-        }
+        self.bytes.held.extend((head + "\r\n\r\n").bytes());
+        self.bytes.append(content.into());
+        self.bytes.held.extend(b"\r\n");
     }
 }
 
