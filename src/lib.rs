@@ -15,6 +15,7 @@
 //! | Read a generated folder | [`Compiled::open`], [`ir`], [`graph`] | none |
 //! | Call the tools | [`runtime`] | `runtime` |
 //! | Serve them over MCP | [`server`] | `server` |
+//! | Let a model's script call them, with `--code` | [`runtime::script_engine`] | `scripts` |
 //!
 //! The default feature, `cli`, has all of these and the program, so a library's user turns it off.
 //! The examples here read the `specs` and `generated` folders of mcpgen's repository.

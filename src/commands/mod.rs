@@ -15,6 +15,7 @@ mod map;
 mod mock;
 mod new;
 mod print;
+mod run;
 mod scan;
 mod search;
 mod serve;
@@ -56,6 +57,7 @@ enum Command {
     Show(show::Args),
     New(new::Args),
     Call(call::Args),
+    Run(run::Args),
     Serve(serve::Args),
     Search(search::Args),
     Graph(graph::Args),
@@ -81,6 +83,7 @@ pub fn command() -> clap::Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
+    crate::runtime::script_engine();
     let outcome = match Cli::parse().command {
         Command::Generate(args) => generate::run(args),
         Command::Scan(args) => scan::run(args),
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Show(args) => show::run(args),
         Command::New(args) => new::run(args),
         Command::Call(args) => call::run(args),
+        Command::Run(args) => run::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Search(args) => search::run(args),
         Command::Graph(args) => graph::run(args),

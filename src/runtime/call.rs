@@ -39,6 +39,8 @@ pub(crate) struct CallContext {
     pub(super) consent: Option<Consent>,
     /// Whether the call came by a way on which every caller must bring one.
     pub(crate) needs_credential: bool,
+    /// Whether a script reads the result, so that nothing in it is cut or left out.
+    pub(super) wants_whole: bool,
     /// Who signed in, if callers do.
     pub(crate) caller: Option<Arc<Caller>>,
     /// Whether the server has callers on other machines, who must not share files.

@@ -41,6 +41,8 @@ mod render;
 mod reply;
 mod request;
 mod result;
+#[cfg(feature = "scripts")]
+pub(crate) mod script;
 mod select;
 mod state;
 pub(crate) mod store;
@@ -62,8 +64,10 @@ pub use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 #[doc(no_inline)]
 pub use reqwest::{Method, StatusCode, Url};
 pub use result::{Content, ToolResult};
+#[cfg(feature = "scripts")]
+pub use script::script_engine;
 
-use self::builder::Settings;
+use self::builder::{Handler, Settings};
 #[cfg(feature = "server")]
 pub(crate) use self::environment::Environment;
 #[cfg(feature = "server")]
@@ -158,11 +162,7 @@ impl Runtime {
 
     /// As [`call`](Self::call), for a [`Call`] that is at hand.
     pub async fn run(&self, call: Call) -> ToolResult {
-        let operation = self.target(&call.tool).map(|target| target.operation);
-        let others = operation.into_iter().flat_map(|tool| tool.aliases.iter().chain([&tool.name]));
-        let handler =
-            others.chain([&call.tool]).find_map(|name| self.0.settings.handlers.get(name));
-        match handler {
+        match self.handler_of(&call.tool) {
             Some(handler) => self.hand_over(call, handler).await.unwrap_or_else(ToolResult::from),
             None => self.call_api(call).await,
         }
@@ -170,6 +170,10 @@ impl Runtime {
 
     /// As [`run`](Self::run), but past the tool's handler. A handler wraps its tool with this.
     pub async fn call_api(&self, call: Call) -> ToolResult {
+        #[cfg(feature = "scripts")]
+        if call.context.wants_whole {
+            return script::uncut(self, call).await;
+        }
         let executed = self.execute(call, Reader::Model).await;
         executed.and_then(Executed::render).unwrap_or_else(ToolResult::from)
     }
@@ -214,6 +218,12 @@ impl Runtime {
         let name = text::shorten(name, 200);
         let hint = text::nearest(&name, known).map(|near| format!("; did you mean `{near}`?"));
         CallError::user(format!("there is no tool `{name}`{}", hint.unwrap_or_default()))
+    }
+
+    fn handler_of(&self, tool: &str) -> Option<&Handler> {
+        let operation = self.target(tool).map(|target| target.operation);
+        let others = operation.into_iter().flat_map(|tool| tool.aliases.iter().chain([&tool.name]));
+        others.map(String::as_str).chain([tool]).find_map(|name| self.0.settings.handlers.get(name))
     }
 
     fn find(&self, name: &str) -> Result<Target<'_>, CallError> {

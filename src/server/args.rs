@@ -103,6 +103,9 @@ pub struct ServeArgs {
     log_level: LevelFilter,
     #[command(flatten)]
     pub(crate) api: ApiArgs,
+    #[cfg(feature = "scripts")]
+    #[command(flatten)]
+    pub(crate) scripts: super::script_args::CodeArgs,
 }
 
 impl ApiArgs {
@@ -156,6 +159,8 @@ impl ServeArgs {
             .mode(self.mode)
             .max_groups(self.max_groups)
             .split_calls(self.split_calls);
+        #[cfg(feature = "scripts")]
+        let server = self.scripts.apply(server)?;
         Ok(self.client.into_iter().fold(server, Server::client))
     }
 

@@ -31,6 +31,8 @@ mod process;
 mod program;
 mod progress;
 mod resources;
+#[cfg(feature = "scripts")]
+mod script_args;
 mod signals;
 mod stdio;
 mod tasks;
@@ -50,6 +52,7 @@ pub use self::modes::{Client, Mode};
 pub(crate) use self::{
     args::{SHIELDED_VARIABLE, seconds},
     process::block_on,
+    script_args::LimitArgs,
     signals::{Signals, unless_interrupted},
 };
 use crate::model::{Compiled, Error};
@@ -72,6 +75,8 @@ struct Options {
     client: Option<Client>,
     max_groups: usize,
     split_calls: bool,
+    #[cfg(feature = "scripts")]
+    scripts: Option<Arc<crate::runtime::script::Scripts>>,
     /// Whether clients are told that the tools may change.
     reloads: bool,
 }
@@ -95,6 +100,8 @@ impl Server {
                 client: None,
                 max_groups: DEFAULT_MAX_GROUPS,
                 split_calls: false,
+                #[cfg(feature = "scripts")]
+                scripts: None,
                 reloads: false,
             }),
             offer: watch::Sender::new(Offer::new(runtime)),

@@ -60,6 +60,8 @@ impl Api {
         version: &'static str,
         customize: impl FnOnce(Builder) -> Builder,
     ) -> ExitCode {
+        #[cfg(feature = "scripts")]
+        crate::runtime::script_engine();
         let matches = Flags::command().name(name).version(version).get_matches();
         let Flags { include, exclude, read_only, serving } =
             Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

@@ -13,6 +13,7 @@ mod promises;
 mod properties;
 mod runtime;
 mod rust;
+mod scripts;
 mod search;
 mod secrets;
 mod server;

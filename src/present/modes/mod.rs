@@ -1,6 +1,8 @@
 //! The ways to put an API before a model, as plain data: the server lists these tools, and the
 //! report counts their tokens.
 
+#[cfg(feature = "scripts")]
+pub(crate) mod code;
 #[cfg(feature = "compiler")]
 pub(crate) mod cost;
 #[cfg(feature = "server")]

@@ -16,7 +16,7 @@ use crate::model::paging::Paging;
 use crate::model::schema::{self, Direction, Violation};
 use crate::support::json;
 
-const MAX_PAGES: u64 = 1000;
+pub(super) const MAX_PAGES: u64 = 1000;
 const MAX_WAIT_SECONDS: f64 = 3600.0;
 /// A message lists this many faults at most.
 const MAX_FAULTS: usize = 20;

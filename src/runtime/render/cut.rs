@@ -10,16 +10,16 @@ const MAX_DEPTH: usize = 16;
 const MIN_ROOM: usize = 16;
 
 /// What was left out.
-pub(super) struct Cut {
+pub(in crate::runtime) struct Cut {
     /// Such as "Cut to 12 of the 500 items of `data`".
-    pub(super) summary: String,
+    pub(in crate::runtime) summary: String,
     /// The JMESPath of the rest.
     pub(super) rest: String,
     /// The JMESPath of a few fields of every item, where a list of objects was cut.
     pub(super) projection: Option<String>,
 }
 
-pub(super) fn to_budget(body: Decoded, budget: usize) -> (Decoded, Option<Cut>) {
+pub(in crate::runtime) fn to_budget(body: Decoded, budget: usize) -> (Decoded, Option<Cut>) {
     match &body {
         Decoded::Json(text) | Decoded::Text(text)
             if text.len() <= budget || size(text) <= budget =>

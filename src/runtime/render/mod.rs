@@ -1,6 +1,6 @@
 //! Turns replies into what a model reads: the body, trimmed and bounded, and a few notes.
 
-mod cut;
+pub(super) mod cut;
 mod facts;
 mod failure;
 mod fields;

@@ -1,6 +1,8 @@
 //! The ways to put a runtime's tools before a model, a file for each.
 
 mod client;
+#[cfg(feature = "scripts")]
+mod code;
 mod finder;
 mod grouped;
 mod search;
@@ -47,11 +49,22 @@ pub(super) trait Catalog: Send + Sync {
 }
 
 pub(super) fn catalog(runtime: &Runtime, options: &Options) -> Box<dyn Catalog> {
-    let count = runtime.compiled().tools().count() + runtime.custom_tools().len();
     let max_tools = options.client.and_then(Client::max_tools).unwrap_or(usize::MAX);
+    #[cfg(feature = "scripts")]
+    if let Some(scripts) = &options.scripts {
+        let split_calls = options.split_calls;
+        let mode = of_mode(runtime, options, max_tools - 1 - usize::from(split_calls));
+        let (runtime, scripts) = (runtime.clone(), scripts.clone());
+        return Box::new(code::WithCode { mode, runtime, scripts, split_calls });
+    }
+    of_mode(runtime, options, max_tools)
+}
+
+fn of_mode(runtime: &Runtime, options: &Options, max_tools: usize) -> Box<dyn Catalog> {
+    let count = runtime.compiled().tools().count() + runtime.custom_tools().len();
     let max_schema_bytes = options.client.and_then(Client::max_schema_bytes);
     let mode = match options.mode {
-        Mode::Auto if count <= MAX_LISTED => Mode::Tools,
+        Mode::Auto if count <= MAX_LISTED.min(max_tools) => Mode::Tools,
         Mode::Tools if count > max_tools => {
             tracing::warn!(
                 count,

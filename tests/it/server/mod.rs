@@ -1,5 +1,6 @@
 //! `mcpgen serve`, as a client and an operator see it.
 
+mod code;
 #[cfg(unix)]
 mod gateway;
 mod http;

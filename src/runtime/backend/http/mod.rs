@@ -9,6 +9,8 @@ mod transfer;
 use std::sync::Arc;
 
 use self::exchange::Exchange;
+#[cfg(feature = "scripts")]
+pub(in crate::runtime) use self::pages::find_items;
 use self::transfer::saved_from;
 use crate::runtime::arguments::Checked;
 use crate::runtime::auth::Credentials;

@@ -7,6 +7,7 @@ mod page;
 
 use self::next::Next;
 pub(super) use self::next::next;
+pub(in crate::runtime) use self::page::find_items;
 use crate::model::paging::Paging;
 use crate::runtime::arguments::{Checked, Controls};
 use crate::runtime::reply::Decoded;
@@ -83,7 +84,7 @@ fn join(earlier: Vec<Decoded>, last: Decoded) -> Decoded {
         return Decoded::Text(pages.join("\n"));
     };
     let all: Vec<&str> = pages.iter().map(String::as_str).collect();
-    let merged = page::find_items(first).and_then(|(path, _)| merge(&all, &path));
+    let merged = find_items(first).and_then(|(path, _)| merge(&all, &path));
     Decoded::Json(merged.unwrap_or_else(|| format!("[{}]", pages.join(","))))
 }
 

@@ -82,7 +82,7 @@ pub(super) fn scalar(json: &str) -> Option<Value> {
 }
 
 /// The members that lead to a page's items, and the items.
-pub(super) fn find_items(body: &str) -> Option<(Vec<String>, Vec<&str>)> {
+pub(in crate::runtime) fn find_items(body: &str) -> Option<(Vec<String>, Vec<&str>)> {
     let (mut path, mut here) = (Vec::new(), body);
     for _ in 0..MAX_DEPTH {
         let Some(members) = json::members(here) else { break };

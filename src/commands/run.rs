@@ -1,0 +1,73 @@
+//! `mcpgen run`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{fs, io};
+
+use super::print::{self, note, out};
+use super::source::Source;
+use super::{exit_code, mock};
+use crate::compile::Detail;
+use crate::model::Error;
+use crate::runtime::script::{Script, Scripts};
+use crate::runtime::{Call, Content, Runtime};
+use crate::server::{ApiArgs, LimitArgs, block_on, unless_interrupted};
+
+/// Run JavaScript that calls the tools, as run_code does
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mcpgen run report.js specs/
+  echo 'return (await tools.shop_list_products.all()).length' | mcpgen run - specs/ --mock")]
+pub(super) struct Args {
+    /// The body of an async function, or - for stdin
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+    /// Call a mock of the API, which needs no account
+    #[arg(long, conflicts_with = "base_url")]
+    mock: bool,
+    /// Print the whole MCP result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    api: ApiArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+    let script = Script { code: read(&args.file)?, write_refusal: None };
+    let builder = if args.mock {
+        mock::command::behind(args.source.load(Detail::Examples)?)?
+    } else {
+        Runtime::builder(args.source.load(Detail::Requests)?)
+    };
+    // A shell's output is cut only on request.
+    let runtime = args.api.apply(builder.result_budget(usize::MAX))?.build()?;
+    let scripts = Scripts::new(args.limits.limits(), 1)?;
+    let result = block_on(async {
+        let result = unless_interrupted(scripts.run(&runtime, &Call::default(), script)).await;
+        runtime.close().await;
+        result
+    })?;
+    if args.json {
+        print::json(&result);
+    } else {
+        let mut blocks = result.content.iter().filter_map(Content::as_text);
+        blocks.next().into_iter().for_each(|value| out!("{value}"));
+        blocks.for_each(|aside| note!("{aside}"));
+    }
+    Ok(exit_code(!result.is_error))
+}
+
+/// The text of a file in UTF-8, or in the encoding that its byte order mark names.
+fn read(file: &Path) -> Result<String, Error> {
+    let bytes =
+        if file == "-" { io::read_to_string(io::stdin()).map(Vec::from) } else { fs::read(file) };
+    let bytes = bytes.map_err(Error::io("read", file))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Error::Usage(format!("{} is not UTF-8; save it as that", file.display()))),
+    }
+}

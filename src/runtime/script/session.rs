@@ -1,0 +1,115 @@
+//! The server's side of one script: it starts the engine, and makes the calls that it asks for.
+
+use std::io;
+use std::process::Stdio;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, ChildStdin};
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use super::calls::{self, Answer};
+use super::journal::Journal;
+use super::protocol::{Failure, MAX_ARGUMENT_BYTES, Message, Request, Returned, Start};
+use super::{Limits, Script, engine};
+use crate::runtime::{Call, CallError, Runtime};
+use crate::support::json;
+
+#[derive(Clone, Copy)]
+pub(super) struct Session<'a> {
+    pub(super) runtime: &'a Runtime,
+    /// The call that brought the script, whose context each of the script's calls gets.
+    pub(super) caller: &'a Call,
+    pub(super) script: &'a Script,
+    pub(super) limits: Limits,
+}
+
+impl Session<'_> {
+    pub(super) async fn run(self, journal: &mut Journal) -> Result<Returned, Failure> {
+        let budget = self.runtime.0.settings.result_budget;
+        let mut engine = start().map_err(Failure::broken)?;
+        let (Some(mut input), Some(output)) = (engine.stdin.take(), engine.stdout.take()) else {
+            return Err(Failure::broken("it has no pipes"));
+        };
+        let Limits { cpu, memory_bytes, concurrency, .. } = self.limits;
+        let first =
+            Start { code: self.script.code.clone(), cpu, memory_bytes, concurrency, budget };
+        write(&mut input, json::to_text(&first)).await;
+
+        // A character of JSON takes six bytes at most.
+        let longest = budget.saturating_mul(6).saturating_add(2 * MAX_ARGUMENT_BYTES);
+        let mut lines = FramedRead::new(output, LinesCodec::new_with_max_length(longest));
+        let mut running = FuturesUnordered::new();
+        let (mut made, mut held_bytes) = (0, 0);
+        let outcome = loop {
+            let has_room = running.len() < concurrency && held_bytes < MAX_ARGUMENT_BYTES;
+            tokio::select! {
+                Some(answered) = running.next() => {
+                    let (bytes, answer): (usize, Answer) = answered;
+                    held_bytes -= bytes;
+                    journal.answered(&answer);
+                    write(&mut input, answer.line).await;
+                }
+                line = lines.next(), if has_room => match read(line) {
+                    Ok(Message::Call(_)) if made == self.limits.calls => {
+                        break Err(Failure::past(format!("{made} calls")));
+                    }
+                    Ok(Message::Call(request)) => {
+                        let bytes = request.arguments.get().len();
+                        (made, held_bytes) = (made + 1, held_bytes + bytes);
+                        let answering = self.answer(request, journal);
+                        running.push(async move { (bytes, answering.await) });
+                    }
+                    Ok(Message::Log(start, length)) => journal.log(&start, length),
+                    Ok(Message::End(outcome)) => break outcome,
+                    Err(failure) => break Err(failure),
+                },
+            }
+        };
+        drop(engine);
+        // A write that is under way is seen through, so that the journal can say what came of it.
+        while journal.has_open_writes()
+            && let Some((_, answer)) = running.next().await
+        {
+            journal.answered(&answer);
+        }
+        outcome
+    }
+}
+
+impl<'a> Session<'a> {
+    fn answer(
+        self,
+        request: Request,
+        journal: &mut Journal,
+    ) -> impl Future<Output = Answer> + use<'a> {
+        let writes = self.runtime.may_write(&request.tool);
+        let refusal = self.script.write_refusal.as_ref().filter(|_| writes);
+        if writes {
+            journal.began_write(&request);
+        }
+        async move {
+            match refusal {
+                Some(refusal) => Answer::refusal(&request, CallError::user(refusal)),
+                None => calls::answer(self.runtime, self.caller, request).await,
+            }
+        }
+    }
+}
+
+fn start() -> io::Result<Child> {
+    let mut command = tokio::process::Command::from(engine::command()?);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.kill_on_drop(true).spawn()
+}
+
+async fn write(input: &mut ChildStdin, line: String) {
+    // An engine that has ended takes no more, and its output says why.
+    _ = input.write_all((line + "\n").as_bytes()).await;
+}
+
+fn read(line: Option<Result<String, impl std::error::Error>>) -> Result<Message, Failure> {
+    let line = line.ok_or_else(|| Failure::broken("it ended without a word"))?;
+    serde_json::from_str(&line.map_err(Failure::broken)?).map_err(Failure::broken)
+}
