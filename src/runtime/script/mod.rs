@@ -9,16 +9,16 @@ mod engine;
 mod journal;
 mod protocol;
 mod session;
+mod turns;
 mod whole;
 
 use std::time::Duration;
-
-use tokio::sync::Semaphore;
 
 pub use self::engine::script_engine;
 use self::journal::Journal;
 use self::protocol::Failure;
 use self::session::Session;
+use self::turns::Turns;
 use self::whole::Whole;
 use super::{Call, CallError, Category, Runtime, ToolResult};
 use crate::model::Error;
@@ -49,7 +49,7 @@ pub(crate) struct Script {
 /// Runs scripts within their limits, and only so many at once.
 pub(crate) struct Scripts {
     limits: Limits,
-    turns: Semaphore,
+    turns: Turns,
 }
 
 impl Scripts {
@@ -59,12 +59,13 @@ impl Scripts {
                 "to run scripts, `main` must start with `mcpgen::runtime::script_engine();`".into(),
             ));
         }
-        Ok(Self { limits, turns: Semaphore::new(max_running) })
+        Ok(Self { limits, turns: Turns::new(max_running) })
     }
 
     /// Runs a script on behalf of the caller of `call`. To drop the future ends it and its calls.
     pub(crate) async fn run(&self, runtime: &Runtime, call: &Call, script: Script) -> ToolResult {
-        let Ok(_turn) = tokio::time::timeout(MAX_QUEUE_TIME, self.turns.acquire()).await else {
+        let turn = self.turns.take(call.context.owner());
+        let Ok(_turn) = tokio::time::timeout(MAX_QUEUE_TIME, turn).await else {
             let message = "too many scripts are running, so this one was not started";
             return CallError::new(Category::RateLimit, message).with_help("Try again.").into();
         };

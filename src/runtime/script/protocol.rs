@@ -50,13 +50,13 @@ pub(super) struct Returned {
 /// Why a script failed. It has the fields of a call's error, which may be its cause.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Failure {
-    pub(super) category: String,
+    pub(super) category: Box<str>,
     pub(super) status: Option<u16>,
     pub(super) message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) help: Option<String>,
+    pub(super) help: Option<Box<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) retry_after: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]

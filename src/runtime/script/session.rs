@@ -58,6 +58,8 @@ impl Session<'_> {
                     Ok(Message::Call(request)) => {
                         let bytes = request.arguments.get().len();
                         (made, held_bytes) = (made + 1, held_bytes + bytes);
+                        let progress = &self.caller.context.progress;
+                        progress.report(format_args!("call {made} of the script"));
                         let answering = self.answer(request, journal);
                         running.push(async move { (bytes, answering.await) });
                     }
