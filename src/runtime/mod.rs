@@ -182,7 +182,7 @@ impl Runtime {
     ///
     /// Handlers, `_select` and `_max_pages` play no part, and secrets are not masked.
     pub async fn send(&self, call: Call) -> Result<Reply, CallError> {
-        Ok(self.execute(call, Reader::Program).await?.reply)
+        self.execute(call, Reader::Program).await?.reply.whole()
     }
 
     /// The whole reply of a model's call, masked, and the notes on it.

@@ -80,7 +80,7 @@ impl Runtime {
     /// A call's arguments, checked and mended as they are before a backend gets them.
     pub(super) fn checked_arguments(&self, call: &Call) -> Result<Arguments, CallError> {
         let checked = check_arguments(self.find(&call.tool)?, call.clone(), Reader::Model)?;
-        Ok(checked.values().clone())
+        Ok(crate::support::exact::rounded(checked.values()).into_owned())
     }
 }
 

@@ -10,10 +10,13 @@ use reqwest::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, H
 use url::Url;
 
 use super::files::Unread;
-use super::{Arguments, Call, Content};
+use super::{Arguments, Call, CallError, Content};
 use crate::support::json;
 use crate::support::media::{MediaKind, essence};
 use crate::support::secrets::Secrets;
+
+/// The topic of the note on a stream that had not ended.
+const UNFINISHED: &str = "stream";
 
 /// A whole reply, unpacked and otherwise as it came.
 #[derive(Clone)]
@@ -87,6 +90,23 @@ impl Reply {
         let mut reply = Self::new(call, StatusCode::OK, HeaderMap::new(), Vec::new());
         reply.set_body(json::compact(&text).map_or(Decoded::Text(text), Decoded::Json));
         Self { blocks: Some(blocks), ..reply }
+    }
+
+    /// Notes that the body is only the start of a stream, if there is a reason for that.
+    pub(super) fn unfinished(mut self, reason: Option<String>) -> Self {
+        let note = reason.map(|reason| format!("This is only what had come: {reason}."));
+        self.notes.extend(note.map(|note| (UNFINISHED.to_owned(), note.into())));
+        self
+    }
+
+    /// For a reader who sees no notes, and so would take a part for the whole.
+    pub(super) fn whole(self) -> Result<Self, CallError> {
+        match self.notes.contains_key(UNFINISHED) {
+            true => {
+                Err(CallError::system("the reply is a stream that did not end within the limits"))
+            }
+            false => Ok(self),
+        }
     }
 
     /// The call that it answers.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "compiler")]
 pub(crate) mod cache;
+pub(crate) mod exact;
 #[cfg(feature = "runtime")]
 pub(crate) mod expiring;
 pub(crate) mod headers;

@@ -23,6 +23,8 @@ pub(super) struct Offer {
     pub(super) media_type: String,
     pub(super) schema: Schema,
     pub(super) encodings: Map<Encoding>,
+    pub(super) prefix_encodings: Vec<Encoding>,
+    pub(super) item_encoding: Option<Encoding>,
     pub(super) examples: Vec<Value>,
     /// Whether a property with no type is a file, as in multipart from OpenAPI 3.1 on.
     pub(super) has_untyped_files: bool,
@@ -46,10 +48,17 @@ impl<'a> Lowering<'_, 'a> {
                 .entries(media, "encoding")
                 .map(|(name, node)| (name.to_owned(), self.field_encoding(node, media_type)))
                 .collect();
+            let prefixes = media.get("prefixEncoding").into_iter().flat_map(Node::items);
             offers.push(Offer {
                 media_type: media_type.to_owned(),
                 schema,
                 encodings,
+                prefix_encodings: prefixes
+                    .map(|node| self.field_encoding(node, media_type))
+                    .collect(),
+                item_encoding: media
+                    .get("itemEncoding")
+                    .map(|node| self.field_encoding(node, media_type)),
                 examples: self.examples(media),
                 has_untyped_files: self.context.version >= Version::V3_1
                     && MediaKind::of(media_type) == MediaKind::Multipart,

@@ -58,6 +58,8 @@ pub(super) fn add(operation: &mut Operation, offered: Offered, schemas: &Schemas
         media_type: offer.media_type,
         schema: differs.then(|| Box::new(offer.schema)),
         encodings: offer.encodings,
+        prefix_encodings: offer.prefix_encodings,
+        item_encoding: offer.item_encoding.map(Box::new),
     };
     body.media = offers.into_iter().zip(differs).map(media).collect();
     operation.body = Some(body);
@@ -119,16 +121,7 @@ fn plain_fields(offer: &Offer, schemas: &Schemas) -> Option<Vec<Argument>> {
 fn as_file(offer: &Offer, name: &str, schemas: &Schemas) -> Option<Schema> {
     let part = schemas.resolve(schemas.resolve(&offer.schema).schema.properties.get(name)?);
     let content = part.schema.items.as_deref().map_or(part, |items| schemas.resolve(items));
-    let is_blank = content.types.is_any()
-        && content.any_of.is_empty()
-        && content.format.is_empty()
-        && content.examples.is_empty()
-        && content.default.is_none();
-    let is_raw = offer.encodings.get(name).is_none_or(|encoding| {
-        let kind = encoding.media_type.as_deref().map(MediaKind::of);
-        encoding.style.is_none() && kind.is_none_or(|kind| kind == MediaKind::Binary)
-    });
-    (is_blank && is_raw).then(|| {
+    offers::is_untyped_file(&content, offer.encodings.get(name)).then(|| {
         let mut file = offers::bytes();
         if part.items.is_some() {
             let each = std::mem::replace(&mut file, part.schema.clone());

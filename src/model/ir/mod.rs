@@ -20,6 +20,7 @@
 
 mod access;
 mod curation;
+mod files;
 mod oauth;
 mod operation;
 mod requires;

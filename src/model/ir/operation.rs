@@ -64,6 +64,9 @@ pub struct Operation {
     /// The name of its service, for filters.
     #[serde(skip)]
     pub(crate) service: std::sync::Arc<str>,
+    /// The config's `validate = false`: arguments are sent though their schemas refuse them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) lax: bool,
     /// How the body is sent, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body: Option<Body>,
@@ -245,6 +248,12 @@ pub(crate) struct Media {
     /// How fields of a form or multipart body are written, where the spec says.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) encodings: Map<Encoding>,
+    /// How the first parts are written, where a multipart body is a list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) prefix_encodings: Vec<Encoding>,
+    /// How the rest of them are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) item_encoding: Option<Box<Encoding>>,
 }
 
 /// One reply of an operation. That of a failure has only its status and description.
@@ -337,6 +346,13 @@ impl Operation {
         self.arguments.shrink_to_fit();
         self.responses.shrink_to_fit();
         self.body.iter_mut().for_each(|body| body.media.shrink_to_fit());
+    }
+}
+
+impl Media {
+    /// How the part at this position is written, where the spec says.
+    pub(crate) fn encoding_at(&self, position: usize) -> Option<&Encoding> {
+        self.prefix_encodings.get(position).or(self.item_encoding.as_deref())
     }
 }
 

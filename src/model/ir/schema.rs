@@ -232,6 +232,11 @@ impl Schema {
         &mut self.details
     }
 
+    /// What the item at this position of an array holds.
+    pub(crate) fn item(&self, position: usize) -> Option<&Schema> {
+        self.details.prefix_items.get(position).or(self.items.as_deref())
+    }
+
     /// Whether the value is bytes, which an argument gives as base64.
     pub fn is_binary(&self) -> bool {
         self.format == "binary"

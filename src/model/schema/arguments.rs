@@ -21,11 +21,7 @@ pub(crate) fn validate_arguments(
             Some(argument) => {
                 found.within(key, validate(schemas, &argument.schema, value, Direction::Request))
             }
-            None => found.add(unknown(
-                "argument",
-                key,
-                operation.arguments.iter().map(|argument| argument.key.as_str()),
-            )),
+            None => found.add(unknown_argument(operation, key)),
         }
     }
     let has_body = operation
@@ -48,6 +44,22 @@ pub(crate) fn validate_arguments(
     }
     found.exclusive(&operation.exclusive, given);
     found.0
+}
+
+/// The faults that remain where the schemas are overruled: such an argument has no place to go.
+pub(crate) fn unknown_arguments(
+    operation: &Operation,
+    given: &Map<String, Value>,
+) -> Vec<Violation> {
+    let mut found = Found::default();
+    for key in given.keys().filter(|key| operation.argument(key).is_none()) {
+        found.add(unknown_argument(operation, key));
+    }
+    found.0
+}
+
+fn unknown_argument(operation: &Operation, key: &str) -> String {
+    unknown("argument", key, operation.arguments.iter().map(|argument| argument.key.as_str()))
 }
 
 /// Arguments that the tool accepts, starting from the spec's example of the body.

@@ -7,7 +7,7 @@ mod scalars;
 mod validate;
 mod violation;
 
-pub(crate) use arguments::{example_arguments, validate_arguments};
+pub(crate) use arguments::{example_arguments, unknown_arguments, validate_arguments};
 pub(crate) use example::example;
 pub(crate) use validate::validate;
 pub(crate) use violation::Violation;

@@ -1,10 +1,10 @@
-//! `_content_type`: sends the body as another of the operation's media types.
+//! Sends the body as another of the operation's media types, for `_content_type` or to suit a call.
 
 use std::borrow::Cow;
 
 use crate::model::ir::{Argument, Media, Operation, Place, Schema, Schemas, Types};
 use crate::runtime::{Arguments, CallError};
-use crate::support::media::essence;
+use crate::support::media::{MediaKind, essence};
 
 pub(super) fn choose<'a>(
     operation: &'a Operation,
@@ -22,6 +22,27 @@ pub(super) fn choose<'a>(
             false => format!("`_content_type` must be one of {}", names.join(", ")),
         })
     })
+}
+
+/// The media type that suits a call better than the default: JSON if multipart would carry no
+/// file, since that has no `null` and no empty list, and multipart if JSON would have to carry one.
+pub(super) fn suited<'a>(
+    schemas: &Schemas,
+    operation: &'a Operation,
+    values: &Arguments,
+) -> Option<&'a Media> {
+    let offered = &operation.body.as_ref().filter(|body| body.media.len() > 1)?.media;
+    let of_kind = |kind| offered.iter().find(|media| MediaKind::of(&media.media_type) == kind);
+    let (multipart, json) = (of_kind(MediaKind::Multipart)?, of_kind(MediaKind::Json)?);
+    let mut has_file = false;
+    for (key, value) in values {
+        // Another schema might take a misspelt argument for a field of its own.
+        let argument = operation.argument(key)?;
+        let own = multipart.schema.as_deref().filter(|_| argument.place == Place::Body);
+        has_file |= value != "" && schemas.gives_file(own.unwrap_or(&argument.schema), value);
+    }
+    let (suited, other) = if has_file { (multipart, json) } else { (json, multipart) };
+    std::ptr::eq(other, &offered[0]).then_some(suited)
 }
 
 /// For a media type with a schema of its own, the operation with that schema as its one body
@@ -55,9 +76,24 @@ pub(super) fn reshape<'a>(
         body.required_fields.clear();
         body.required
     });
-    let (key, place) = (key.to_owned(), Place::Body);
+    let (key, place, schema) =
+        (key.to_owned(), Place::Body, without_pins(schemas, operation, schema));
     reshaped.arguments.push(Argument { key, place, required, schema, ..Argument::default() });
     Cow::Owned(reshaped)
+}
+
+/// A caller need not give what is pinned.
+fn without_pins(schemas: &Schemas, operation: &Operation, body: Schema) -> Schema {
+    let is_pinned = |name: &String| {
+        let mut pins = operation.pinned.iter().map(|pinned| &pinned.argument);
+        pins.any(|pin| pin.place == Place::BodyField && pin.name == *name)
+    };
+    if !schemas.resolve(&body).required.iter().any(is_pinned) {
+        return body;
+    }
+    let mut object = schemas.resolve(&body).schema.clone();
+    object.required.retain(|name| !is_pinned(name));
+    object
 }
 
 fn own_schema(schemas: &Schemas, operation: &Operation, media: &Media) -> Option<Schema> {

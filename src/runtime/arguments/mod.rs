@@ -2,6 +2,7 @@
 
 mod coerce;
 mod media;
+mod rules;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -9,17 +10,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use self::rules::Rules;
 use super::select::Selection;
 use super::{Arguments, Call, CallError, Target};
-use crate::model::ir::{Argument, Media, Operation, Schemas};
+use crate::model::ir::{Argument, Media, Operation};
 use crate::model::paging::Paging;
-use crate::model::schema::{self, Direction, Violation};
 use crate::support::json;
 
 pub(super) const MAX_PAGES: u64 = 1000;
 const MAX_WAIT_SECONDS: f64 = 3600.0;
-/// A message lists this many faults at most.
-const MAX_FAULTS: usize = 20;
 
 /// The arguments that steer a call and are not sent.
 #[derive(Clone, Default)]
@@ -95,13 +94,18 @@ impl<'a> Checked<'a> {
             }
         };
         let (accept, content_type) = (choice("_accept")?, choice("_content_type")?);
-        let media = media::choose(operation, content_type.as_deref())?;
-        let mut operation = media::reshape(schemas, operation, media, &mut values);
+        let fit = |media: Option<&'a Media>, mut values| {
+            let operation = media::reshape(schemas, operation, media, &mut values);
+            Rules::new(schemas, &operation, media).enforce(&mut values)?;
+            Ok::<_, CallError>((media, operation, values))
+        };
+        let suited = content_type.is_none().then(|| media::suited(schemas, operation, &values));
+        let (media, mut operation, values) =
+            match suited.flatten().and_then(|media| fit(Some(media), values.clone()).ok()) {
+                Some(fitted) => fitted,
+                None => fit(media::choose(operation, content_type.as_deref())?, values)?,
+            };
         target.fill_pins(&mut operation)?;
-        let is_merge_patch = media.is_some_and(|media| media.media_type.contains("merge-patch"));
-        let rules = Rules { schemas, operation: &operation, is_merge_patch };
-        rules.drop_unset(&mut values);
-        rules.validate(&mut values)?;
         let mended = matches!(values, Cow::Owned(_)).then(|| values.into_owned());
         Ok(Self { call: Arc::new(call), controls, operation, mended, media, accept })
     }
@@ -122,68 +126,12 @@ impl<'a> Checked<'a> {
     }
 }
 
-/// What the arguments of one call are held to.
-struct Rules<'a> {
-    schemas: &'a Schemas,
-    operation: &'a Operation,
-    is_merge_patch: bool,
-}
-
-impl Rules<'_> {
-    /// `null` means unset, but for a part of the body where the API gives it a meaning.
-    fn drop_unset(&self, values: &mut Cow<'_, Arguments>) {
-        if !values.values().any(Value::is_null) {
-            return;
-        }
-        values.to_mut().retain(|key, value| match self.operation.argument(key) {
-            Some(argument) if value.is_null() && !argument.required => {
-                let admits_null = || {
-                    schema::validate(self.schemas, &argument.schema, value, Direction::Request)
-                        .is_empty()
-                };
-                argument.place.is_body() && (self.is_merge_patch || admits_null())
-            }
-            _ => true,
-        });
-    }
-
-    /// Arguments that pass as they are stay as they are. Others get one try at conversion.
-    fn validate(&self, values: &mut Cow<'_, Arguments>) -> Result<(), CallError> {
-        let faults_of =
-            |values: &Arguments| schema::validate_arguments(self.schemas, self.operation, values);
-        if faults_of(values).is_empty() {
-            return Ok(());
-        }
-        for (key, value) in values.to_mut() {
-            if let Some(argument) = self.operation.argument(key) {
-                coerce::from_text(self.schemas, &[&argument.schema], value);
-            }
-        }
-        let mut faults = faults_of(values);
-        if !faults.is_empty() && self.is_merge_patch {
-            // There `null` removes a property, whatever its schema says.
-            let mut kept = values.clone().into_owned();
-            coerce::drop_nulls(&mut kept);
-            faults = faults_of(&kept);
-        }
-        if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
-    }
-}
-
 fn wait(given: &Value) -> Result<Duration, CallError> {
     let seconds = given.as_f64().or_else(|| given.as_str()?.parse().ok());
     let seconds = seconds.filter(|seconds| (0.0..=MAX_WAIT_SECONDS).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or_else(|| {
         CallError::user(format!("`_wait` must be a number of seconds, at most {MAX_WAIT_SECONDS}"))
     })
-}
-
-fn refusal(faults: &[Violation]) -> CallError {
-    let mut lines: Vec<String> = faults.iter().take(MAX_FAULTS).map(Violation::to_string).collect();
-    if faults.len() > MAX_FAULTS {
-        lines.push(format!("and {} more", faults.len() - MAX_FAULTS));
-    }
-    CallError::user(format!("invalid arguments, so nothing was sent: {}", lines.join("; ")))
 }
 
 /// Removes one of the arguments that every tool takes, unless the API has its own of that name.

@@ -1,5 +1,6 @@
 //! What a call sends and what it gives back, against a scripted API on loopback.
 
+mod arguments;
 mod bodies;
 mod command;
 mod credentials;
@@ -14,8 +15,10 @@ mod lean;
 mod network;
 mod pages;
 mod parameters;
+mod redirects;
 mod replies;
 mod retries;
+mod streams;
 pub(crate) mod stub;
 
 use std::time::Duration;

@@ -114,9 +114,8 @@ fn text_is_converted_only_where_no_string_is_allowed() {
     );
     let given = json!({"n": "7.0", "ids": "[1, \"2\"]", "either": "[1]"});
     assert_eq!(preview(&spec, given), "GET /a?n=7&ids=1&ids=2&either=%5B1%5D");
-    assert!(
-        preview(&spec, json!({"n": "123456789012345678901234"})).contains("n: expected integer")
-    );
+    let long = "123456789012345678901234";
+    assert_eq!(preview(&spec, json!({"n": long})), format!("GET /a?n={long}"));
 }
 
 #[test]

@@ -32,6 +32,7 @@ pub(crate) struct Answer {
     headers: Vec<(String, String)>,
     body: Vec<u8>,
     is_held: bool,
+    is_endless: bool,
 }
 
 pub(crate) fn answer(status: u16, body: impl AsRef<[u8]>) -> Answer {
@@ -56,6 +57,11 @@ impl Answer {
     pub(crate) fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.into(), value.into()));
         self
+    }
+
+    /// It has no length, and its connection stays open until the caller gives up.
+    pub(crate) fn endless(self) -> Self {
+        Self { is_endless: true, ..self }
     }
 
     /// It is sent only after [`Stub::release`].
@@ -146,6 +152,10 @@ impl Stub {
         let mut head = format!("HTTP/1.1 {} X\r\nconnection: close\r\n", answer.status);
         for (name, value) in &answer.headers {
             head += &format!("{name}: {}\r\n", value.replace("$SELF", &self.url));
+        }
+        if answer.is_endless {
+            stream.write_all(&[head.as_bytes(), b"\r\n", &answer.body].concat()).ok()?;
+            return stream.read(&mut [0]).map(drop).ok();
         }
         head += &format!("content-length: {}\r\n\r\n", answer.body.len());
         stream.write_all(&[head.as_bytes(), &answer.body].concat()).ok()

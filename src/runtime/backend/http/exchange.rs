@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::header::{self, HeaderMap};
+use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode};
 use url::Url;
 
 use super::transfer::unless_stalled;
+use super::{redirect, stream};
 use crate::runtime::auth::Credentials;
 use crate::runtime::files::Unread;
 use crate::runtime::outbound::throttle::{self, is_rate_limit, wait_asked_by};
-use crate::runtime::outbound::{self, Destination, explain, is_tls, read};
+use crate::runtime::outbound::{self, Destination, explain, is_tls};
 use crate::runtime::reply::Route;
 use crate::runtime::{Call, CallError, Reply, Request, Target};
 use crate::support::random;
@@ -37,6 +38,8 @@ struct Response {
     headers: HeaderMap,
     body: Vec<u8>,
     unread: Option<Unread>,
+    /// Why the body is only the start of a stream.
+    unfinished: Option<String>,
 }
 
 impl<'a> Exchange<'a> {
@@ -65,17 +68,26 @@ impl<'a> Exchange<'a> {
             || self.target.operation.hints.read_only
             || request.method == Method::GET && self.target.operation.method != "GET"
             || request.headers.contains_key("idempotency-key");
+        let is_write = !request.method.is_safe() && !self.target.operation.hints.read_only;
+        let mut write_redirect = None;
         for _ in 0..=MAX_REDIRECTS {
-            let response = self.send_with_retries(&request, is_safe).await?;
-            let Some(location) = redirect_of(&response, &request.url) else {
-                let Response { status, headers, body, unread } = response;
+            let Response { status, headers, body, unread, unfinished } =
+                self.send_with_retries(&request, is_safe).await?;
+            let Some(location) = redirect::location(status, &headers, &request.url) else {
                 let help = self.credentials.help(self.target).filter(|_| status.is_client_error());
-                let (url, secrets) = (request.url, self.credentials.secrets);
-                let route = Some(Route { asked, answered: url });
-                let reply = Reply::new(self.call, status, headers, body);
-                return Ok(Reply { route, secrets, help, unread, ..reply });
+                let route = Some(Route { asked, answered: request.url.clone() });
+                let (reply, secrets) =
+                    (Reply::new(self.call, status, headers, body), self.credentials.secrets);
+                let reply = Reply { route, secrets, help, unread, ..reply }.unfinished(unfinished);
+                return match is_write {
+                    true => redirect::check_write(self.target, reply, &request, write_redirect),
+                    false => Ok(reply),
+                };
             };
-            self.redirect(&mut request, response.status, location);
+            if !request.method.is_safe() {
+                write_redirect = Some(status);
+            }
+            self.redirect(&mut request, status, location)?;
             is_safe |= request.method == Method::GET;
         }
         Err(CallError::system(format!("the API redirected more than {MAX_REDIRECTS} times")))
@@ -87,7 +99,7 @@ impl<'a> Exchange<'a> {
         mut request: Request,
         url: Url,
     ) -> Result<Reply, CallError> {
-        self.redirect(&mut request, StatusCode::TEMPORARY_REDIRECT, url);
+        self.redirect(&mut request, StatusCode::TEMPORARY_REDIRECT, url)?;
         self.run(request).await
     }
 
@@ -155,10 +167,17 @@ impl<'a> Exchange<'a> {
                 if self.is_foreign { Destination::Foreign } else { Destination::Api(&authorize) };
             outbound::send(self.target, request.clone(), to)?
         };
-        let mut response = match sending.await {
-            Ok(response) => response,
-            Err(error) => return Ok(Err(error)),
-        };
+        match sending.await {
+            Ok(response) => self.receive(response).await,
+            Err(error) => Ok(Err(error)),
+        }
+    }
+
+    /// Reads the unpacked body, or of a stream as much as the limits of time and size allow.
+    async fn receive(
+        &self,
+        mut response: reqwest::Response,
+    ) -> Result<reqwest::Result<Response>, CallError> {
         let (status, limit) = (response.status(), self.target.settings.max_reply_bytes);
         tracing::debug!(status = status.as_u16(), "the API answered");
         let is_saved = |from| response.content_length().unwrap_or(0) >= from;
@@ -166,24 +185,51 @@ impl<'a> Exchange<'a> {
             && status != StatusCode::ACCEPTED
             && self.saved_from.is_some_and(is_saved)
         {
-            let headers = response.headers().clone();
-            let unread = Some(Unread::new(response));
-            return Ok(Ok(Response { status, headers, body: Vec::new(), unread }));
-        }
-        match read(&mut response, limit).await {
-            Ok(Some(body)) => Ok(Ok(Response {
+            let (headers, unread) = (response.headers().clone(), Some(Unread::new(response)));
+            return Ok(Ok(Response {
                 status,
-                headers: std::mem::take(response.headers_mut()),
-                body,
-                unread: None,
-            })),
-            Ok(None) => {
-                let error = CallError::system(format!("the reply is larger than {limit} bytes"))
-                    .with_help("Ask for less, `_save` it to a file, or raise --max-reply-bytes.");
-                Err(CallError { status: Some(status.as_u16()), ..error })
-            }
-            Err(error) => Ok(Err(error)),
+                headers,
+                body: Vec::new(),
+                unread,
+                unfinished: None,
+            }));
         }
+        let mut body = Vec::new();
+        let stop = loop {
+            match response.chunk().await {
+                Ok(None) => break None,
+                Ok(Some(chunk)) if body.len() + chunk.len() <= limit => {
+                    body.extend_from_slice(&chunk)
+                }
+                Ok(Some(_)) => {
+                    let error =
+                        CallError::system(format!("the reply is larger than {limit} bytes"))
+                            .with_help(
+                                "Ask for less, `_save` it to a file, or raise --max-reply-bytes.",
+                            );
+                    let error = CallError { status: Some(status.as_u16()), ..error };
+                    break Some((format!("{limit} bytes"), Err(error)));
+                }
+                Err(error) if error.is_timeout() => {
+                    break Some((
+                        format!("{} s", self.target.timeout().as_secs_f64()),
+                        Ok(Err(error)),
+                    ));
+                }
+                Err(error) => return Ok(Err(error)),
+            }
+        };
+        let (body, unfinished) = match stop {
+            None => (body, None),
+            Some((bound, failure)) => match stream::whole_part(&response, body) {
+                Some(part) if !part.is_empty() || failure.is_ok() => {
+                    (part, Some(format!("the stream was still open after {bound}")))
+                }
+                _ => return failure,
+            },
+        };
+        let headers = std::mem::take(response.headers_mut());
+        Ok(Ok(Response { status, headers, body, unread: None, unfinished }))
     }
 
     async fn renew(&mut self, headers: &HeaderMap) -> Result<bool, CallError> {
@@ -207,25 +253,15 @@ impl<'a> Exchange<'a> {
         Some(asked.unwrap_or_else(|| backoff.min(throttle::MAX_WAIT).mul_f64(jitter)))
     }
 
-    fn redirect(&mut self, request: &mut Request, status: StatusCode, mut location: Url) {
-        let is_other_resource = match status {
-            StatusCode::SEE_OTHER => request.method != Method::HEAD,
-            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => request.method == Method::POST,
-            _ => false,
-        };
-        if is_other_resource {
-            request.turn_into_get();
-        }
-        if location.origin() != request.url.origin() {
-            self.is_foreign = true;
-            // Any other header may be a secret that an argument gave.
-            let harmless = [header::ACCEPT, header::CONTENT_TYPE, header::RANGE].into_iter();
-            let kept = harmless
-                .filter_map(|name| Some((name.clone(), request.headers.get(name)?.clone())));
-            request.headers = kept.collect();
-        }
+    fn redirect(
+        &mut self,
+        request: &mut Request,
+        status: StatusCode,
+        mut location: Url,
+    ) -> Result<(), CallError> {
+        self.is_foreign |= location.origin() != request.url.origin();
         self.credentials.withhold(&mut location);
-        request.url = location;
+        redirect::follow(self.target, request, status, location)
     }
 
     fn failure(&self, request: &Request, error: reqwest::Error, is_safe: bool) -> CallError {
@@ -248,11 +284,4 @@ impl<'a> Exchange<'a> {
         };
         CallError { help, ..CallError::system(self.credentials.secrets.mask(message)) }
     }
-}
-
-fn redirect_of(response: &Response, from: &Url) -> Option<Url> {
-    let is_redirect = matches!(response.status.as_u16(), 301..=303 | 307 | 308);
-    let location = response.headers.get(header::LOCATION).filter(|_| is_redirect)?;
-    let url = from.join(str::from_utf8(location.as_bytes()).ok()?).ok()?;
-    matches!(url.scheme(), "http" | "https").then_some(url)
 }

@@ -4,6 +4,8 @@ mod encode;
 mod exchange;
 mod job;
 mod pages;
+mod redirect;
+mod stream;
 mod transfer;
 
 use std::sync::Arc;
@@ -53,6 +55,11 @@ async fn send(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallErr
     let request = encode::request(target, &checked)?;
     let exchange = Exchange::new(target, Arc::clone(&checked.call)).await?;
     let mut reply = exchange.saving(saved_from(target, &checked.controls)).run(request).await?;
+    if let unsent @ [_, ..] = encode::unsent(&checked).as_slice() {
+        let note =
+            format!("A form has no null and no empty list, so it lacked: {}", unsent.join(", "));
+        reply.notes.insert("unsent".into(), note.into());
+    }
     target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
     Ok(reply)
 }

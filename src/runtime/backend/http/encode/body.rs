@@ -7,10 +7,11 @@ use serde_json::Value;
 use super::bytes::{Bytes, File};
 use super::style::{self, Escape};
 use super::{multipart, xml};
-use crate::model::ir::{Encoding, Map, Place, Schema, Schemas};
+use crate::model::ir::{Encoding, Map, Media, Place, Schema, Schemas};
 use crate::runtime::arguments::{Checked, Filled};
 use crate::runtime::{Arguments, CallError};
-use crate::support::media::MediaKind;
+use crate::support::exact;
+use crate::support::media::{MediaKind, essence};
 
 /// The `Content-Type` and the bytes, if there is a body to send.
 pub(super) fn encode(
@@ -24,14 +25,16 @@ pub(super) fn encode(
     let Some(value) = gather(filled, body.required) else { return Ok(None) };
     let schema = || schema_of(filled);
     let bytes = match (MediaKind::of(&media.media_type), &*value) {
-        (_, Value::String(text)) if is_binary(schemas, &schema()) => {
-            return Ok(Some((media.media_type.clone(), File::decode("body", text)?.content)));
+        (_, Value::String(text)) if schemas.is_file(&schema()) => {
+            let file = File::decode("body", text)?;
+            let media_type = own_type(checked, file.media_type).unwrap_or(&media.media_type);
+            return Ok(Some((media_type.to_owned(), file.content)));
         }
-        (MediaKind::Json, value) => value.to_string().into_bytes(),
+        (MediaKind::Json, value) => exact::to_json(value).into_bytes(),
         (MediaKind::Multipart, value) => {
             return multipart::encode(schemas, &schema(), value, media).map(Some);
         }
-        (_, Value::String(text)) => text.clone().into_bytes(),
+        (_, text @ Value::String(_)) => style::text(text).into_owned().into_bytes(),
         (MediaKind::Form, Value::Object(fields)) => {
             form(schemas, &schema(), fields, &media.encodings)?.into_bytes()
         }
@@ -40,9 +43,41 @@ pub(super) fn encode(
         }
         (_, Value::Object(fields)) if fields.is_empty() => Vec::new(),
         (_, Value::Array(items)) => sequence(&media.media_type, items).into_bytes(),
-        (_, value) => value.to_string().into_bytes(),
+        (_, value) => exact::to_json(value).into_bytes(),
     };
     Ok(Some((media.media_type.clone(), bytes.into())))
+}
+
+/// The fields of a call that its media type has no way to say.
+pub(in crate::runtime::backend::http) fn unsent<'a>(checked: &'a Checked<'_>) -> Vec<&'a str> {
+    let is_form = |media: &&Media| {
+        matches!(MediaKind::of(&media.media_type), MediaKind::Form | MediaKind::Multipart)
+    };
+    let Some(media) = checked.media.filter(is_form) else { return Vec::new() };
+    let is_lost = |name: &str, value: &Value| {
+        let declared =
+            media.encodings.get(name).and_then(|encoding| encoding.media_type.as_deref());
+        let is_json = declared.is_some_and(|declared| MediaKind::of(declared) == MediaKind::Json);
+        value.is_null() || !is_json && value.as_array().is_some_and(Vec::is_empty)
+    };
+    let fields = checked.given().flat_map(|(argument, value)| {
+        let whole = value.as_object().filter(|_| argument.place == Place::Body);
+        let field = (argument.place == Place::BodyField).then_some((&argument.name, value));
+        whole.into_iter().flatten().chain(field)
+    });
+    fields.filter(|(name, value)| is_lost(name, value)).map(|(name, _)| name.as_str()).collect()
+}
+
+/// A file's own media type, if the operation takes it and the caller has chosen no other.
+fn own_type<'a>(checked: &Checked<'_>, own: Option<&'a str>) -> Option<&'a str> {
+    let own = own.filter(|_| !checked.call.arguments.contains_key("_content_type"))?;
+    // A range in the spec, such as `image/*`, has become plain bytes.
+    let takes = |media: &Media| {
+        let offered = essence(&media.media_type);
+        offered == "application/octet-stream" || offered == essence(own)
+    };
+    let mut offered = checked.operation.body.iter().flat_map(|body| &body.media);
+    offered.any(takes).then_some(own)
 }
 
 /// The whole body with the fields on top, of which the pinned ones come last and so win.
@@ -78,13 +113,13 @@ fn schema_of<'a>(filled: &[Filled<'a>]) -> Cow<'a, Schema> {
 fn sequence(media_type: &str, items: &[Value]) -> String {
     let is_one_of = |names: &[&str]| names.iter().any(|name| media_type.contains(name));
     if is_one_of(&["json-seq"]) {
-        items.iter().map(|item| format!("\u{1e}{item}\n")).collect()
+        items.iter().map(|item| format!("\u{1e}{}\n", exact::to_json(item))).collect()
     } else if is_one_of(&["ndjson", "jsonl"]) {
-        items.iter().map(|item| format!("{item}\n")).collect()
+        items.iter().map(|item| exact::to_json(item) + "\n").collect()
     } else if media_type.starts_with("text/") && !is_one_of(&["yaml"]) {
         items.iter().map(|item| style::text(item) + "\n").collect()
     } else {
-        crate::support::json::to_text(&items)
+        exact::to_json(&items)
     }
 }
 
@@ -98,7 +133,9 @@ pub(super) fn form(
     for (name, value) in fields {
         let encoding = encodings.get(name).unwrap_or(&plain);
         match value {
-            Value::String(text) if holds_files(schemas, schema, name) => {
+            Value::String(text)
+                if schemas.field(schema, name).any(|field| schemas.holds_files(field)) =>
+            {
                 pairs.push((
                     name.clone(),
                     style::escape_bytes(&File::decode(name, text)?.content.held),
@@ -108,23 +145,4 @@ pub(super) fn form(
         }
     }
     Ok(style::join(&pairs, "&"))
-}
-
-/// Whether a field of an object, or of a branch of a union of objects, is bytes or a list of them.
-pub(super) fn holds_files(schemas: &Schemas, object: &Schema, field: &str) -> bool {
-    let is_files = |shape: &Schema| {
-        shape.is_binary() || shape.items.as_ref().is_some_and(|items| is_binary(schemas, items))
-    };
-    (branches(schemas, object).filter_map(|shape| shape.properties.get(field)))
-        .any(|field| branches(schemas, field).any(is_files))
-}
-
-pub(super) fn is_binary(schemas: &Schemas, schema: &Schema) -> bool {
-    branches(schemas, schema).any(Schema::is_binary)
-}
-
-/// A schema, and the branches right under it.
-fn branches<'a>(schemas: &'a Schemas, schema: &'a Schema) -> impl Iterator<Item = &'a Schema> {
-    let shape = schemas.resolve(schema).schema;
-    std::iter::once(shape).chain(shape.any_of.iter().map(|branch| schemas.resolve(branch).schema))
 }

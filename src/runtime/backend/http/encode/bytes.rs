@@ -147,9 +147,8 @@ impl<'a> Walk<'a> {
                 return Ok(self.text(&shapes, text, raw_depth > 0)?.map(Into::into));
             }
             Value::Array(items) => {
-                let inner: Vec<_> =
-                    shapes.iter().filter_map(|it| it.schema.items.as_deref()).collect();
                 for (at, item) in items.iter().enumerate() {
+                    let inner: Vec<_> = shapes.iter().filter_map(|it| it.schema.item(at)).collect();
                     if let Some(item) = self.value(&inner, item, deeper)? {
                         changed.get_or_insert_with(|| value.clone())[at] = item;
                     }

@@ -12,6 +12,7 @@ mod xml;
 use reqwest::Method;
 use reqwest::header;
 
+pub(super) use self::body::unsent;
 use crate::runtime::arguments::Checked;
 use crate::runtime::{CallError, Request, Target};
 

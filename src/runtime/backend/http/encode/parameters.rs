@@ -9,6 +9,7 @@ use super::style::{self, Escape};
 use crate::model::ir::{Argument, Map, Place, Schemas, Style};
 use crate::runtime::CallError;
 use crate::runtime::Request;
+use crate::support::exact;
 use crate::support::media::MediaKind;
 
 pub(super) fn add(
@@ -52,7 +53,7 @@ pub(super) fn query_string(
         (MediaKind::Form, Value::String(query)) => {
             Ok(utf8_percent_encode(query, CONTROLS).collect())
         }
-        (MediaKind::Json, _) => Ok(Escape::RESERVED.apply(&value.to_string())),
+        (MediaKind::Json, _) => Ok(Escape::RESERVED.apply(&exact::to_json(value))),
         _ => Ok(Escape::RESERVED.apply(&style::text(value))),
     }
 }

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, percent_encode};
 use serde_json::Value;
 
 use crate::model::ir::{Encoding, Style};
+use crate::support::exact;
 use crate::support::media::MediaKind;
 use crate::support::text::RESERVED;
 
@@ -102,13 +103,13 @@ pub(super) fn escape_bytes(bytes: &[u8]) -> String {
 /// A scalar as plain text. No style has a spelling for what is nested deeper, so that is JSON.
 pub(super) fn text(value: &Value) -> Cow<'_, str> {
     match value {
-        Value::String(text) => text.into(),
+        Value::String(text) => exact::digits(value).unwrap_or(text).into(),
         Value::Null => "".into(),
         // Unlike JSON, this writes no exponent.
         Value::Number(number) if number.is_f64() => {
             number.as_f64().unwrap_or_default().to_string().into()
         }
-        other => other.to_string().into(),
+        other => exact::to_json(other).into(),
     }
 }
 
@@ -178,7 +179,7 @@ pub(super) fn join(pairs: &[(String, String)], separator: &str) -> String {
 fn as_media<'a>(value: &'a Value, encoding: &Encoding) -> Cow<'a, Value> {
     match encoding.media_type.as_deref().map(MediaKind::of) {
         Some(MediaKind::Json) if encoding.style.is_none() && !value.is_null() => {
-            Cow::Owned(value.to_string().into())
+            Cow::Owned(exact::to_json(value).into())
         }
         _ => Cow::Borrowed(value),
     }
