@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
+use super::consent::Consent;
 use super::print::{self, note, out};
 use super::source::Source;
 use super::{exit_code, mock};
@@ -16,8 +17,8 @@ use crate::server::{ApiArgs, LimitArgs, block_on, unless_interrupted};
 /// Run JavaScript that calls the tools, as run_code does
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  mcpgen run report.js specs/
-  echo 'return (await tools.shop_list_products.all()).length' | mcpgen run - specs/ --mock")]
+  mcpgen run report.js specs/shop.yaml
+  echo 'return (await tools.shop_list_products.all()).length' | mcpgen run - specs/shop.yaml --mock")]
 pub(super) struct Args {
     /// The body of an async function, or - for stdin
     #[arg(value_name = "FILE")]
@@ -28,6 +29,8 @@ pub(super) struct Args {
     /// Print the whole MCP result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    consent: Consent,
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
@@ -44,7 +47,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         Runtime::builder(args.source.load(Detail::Requests)?)
     };
     // A shell's output is cut only on request.
-    let runtime = args.api.apply(builder.result_budget(usize::MAX))?.build()?;
+    let builder = args.consent.apply(builder).result_budget(usize::MAX).files(".");
+    let runtime = args.api.apply(builder)?.build()?;
     let scripts = Scripts::new(args.limits.limits(), 1)?;
     let result = block_on(async {
         let result = unless_interrupted(scripts.run(&runtime, &Call::default(), script)).await;

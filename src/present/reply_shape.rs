@@ -99,7 +99,7 @@ fn variants<'a>(schemas: &'a Schemas, schema: &'a Schema) -> impl Iterator<Item 
 
 /// What names a thing comes first, then its state, its other values, its parts and its links.
 #[cfg(feature = "runtime")]
-fn rank(key: &str, schema: &Resolved) -> u8 {
+pub(super) fn rank(key: &str, schema: &Resolved) -> u8 {
     let key = fold(key);
     let is_link = ["url", "uri", "href", "nodeid"].iter().any(|end| key.ends_with(end));
     match key.as_str() {

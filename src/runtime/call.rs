@@ -41,6 +41,8 @@ pub(crate) struct CallContext {
     pub(crate) needs_credential: bool,
     /// Whether a script reads the result, so that nothing in it is cut or left out.
     pub(super) wants_whole: bool,
+    /// Whether a script gave bytes as such, so that their base64 is no mistake whatever it spells.
+    pub(super) has_exact_bytes: bool,
     /// Who signed in, if callers do.
     pub(crate) caller: Option<Arc<Caller>>,
     /// Whether the server has callers on other machines, who must not share files.

@@ -34,7 +34,7 @@ pub struct ApiArgs {
     /// How often to repeat a failed request, where that is safe [default: 3]
     #[arg(long, value_name = "N")]
     retries: Option<u32>,
-    /// Cut a result at this many characters [default: 40000; call cuts nothing]
+    /// Cut a result at this many characters [default: 40000; call and run cut nothing]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(100..))]
     max_result_chars: Option<u32>,
     /// Leave nulls, empty values, links to the API and repeated objects out of results

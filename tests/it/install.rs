@@ -22,7 +22,7 @@ fn install(project: &Project, args: &[&str], token: &str) -> Run {
 fn each_client_gets_the_names_of_variables_in_its_own_way() {
     let project = Project::with_spec(PETS);
     let run = install(&project, &ALL, "hunter2-hunter2").ok();
-    assert!(run.stdout.contains("starts, and lists 1 tool"), "{}", run.stdout);
+    assert!(run.stdout.contains("starts, and lists 2 tools"), "{}", run.stdout);
     let token =
         |file: &str, key: &str| project.json(file)[key]["mcpgen"]["env"]["DEMO_TOKEN"].clone();
     assert_eq!(token(".mcp.json", "mcpServers"), "${DEMO_TOKEN:-}");
@@ -39,6 +39,22 @@ fn each_client_gets_the_names_of_variables_in_its_own_way() {
     let again = install(&project, &ALL, "").ok().stdout;
     assert!(!again.contains("added") && !again.contains("updated"), "{again}");
     assert!(again.contains("Not set  DEMO_TOKEN"), "{again}");
+}
+
+#[test]
+fn a_new_entry_has_scripts_and_lean_results_and_an_old_one_keeps_what_it_has() {
+    let project = Project::with_spec(PETS);
+    let flags_after = |given: &[&str]| {
+        install(&project, &[&["claude"], given].concat(), "x").ok();
+        let entry = project.json(".mcp.json")["mcpServers"]["mcpgen"].take();
+        json!(entry["args"].as_array().unwrap()[2..])
+    };
+    assert_eq!(flags_after(&[]), json!(["--code", "--lean"]));
+    assert_eq!(flags_after(&["--no-code"]), json!(["--lean"]));
+    assert_eq!(flags_after(&[]), json!(["--lean"]));
+    assert_eq!(flags_after(&["--code", "--no-lean"]), json!(["--code"]));
+    let folder = project.path("specs").canonicalize().unwrap();
+    assert_eq!(flags_after(&["--files", "specs"]), json!(["--files", folder, "--code"]));
 }
 
 #[test]

@@ -79,6 +79,38 @@ fn large_integers_and_bytes_go_out_exactly() {
 }
 
 #[test]
+fn bytes_are_never_mistaken_for_words() {
+    let bytes = "requestBody: {content: {image/png: {schema: {type: string, format: binary}}}}";
+    let code = "await tools.demo_op({body: Uint8Array.fromBase64('AAAA/cat')})";
+    let api = Stub::new([ok("{}")]);
+    let run = run(&operation("PUT /logo", bytes), &api, code, &[]);
+    assert_eq!((run.code, api.seen().len()), (0, 1), "{run:?}");
+}
+
+#[test]
+fn with_headers_gives_what_is_beside_the_body() {
+    let created = answer(201, "").header("location", "/rows/7").header("x-total-count", "8");
+    let got = value(&reading([created], "return tools.demo_op.withHeaders()"));
+    assert_eq!(got, json!({"body": null, "headers": {"Location": "/rows/7"}, "total": 8}));
+}
+
+#[test]
+fn the_rules_of_the_config_hold_and_files_are_in_the_current_folder() {
+    let project = Project::with_spec(&operation("POST /rows", ""));
+    let config = "[services.demo]\nredact = ['ssn']\nconfirm = ['method:POST']\n\
+        [services.demo.tools.op]\nselect = 'id'";
+    let code = "await tools.demo_op({_save: 'row.json'}); return tools.demo_op()";
+    project.file("mcpgen.toml", config).file("job.js", format!("\u{feff}{code}\r\n"));
+    let api = Stub::new([ok(r#"{"id": 1, "name": "Ada", "ssn": "078-05"}"#)]);
+    let flags = ["run", "job.js", "--base-url", &api.url, "--yes"];
+    assert_has(&error(&project.run(&flags[..4]))["message"], "confirmation");
+    assert!(api.seen().is_empty());
+    let run = project.run(&flags);
+    assert!(value(&run)["name"] == "Ada" && !run.stdout.contains("078"), "{run:?}");
+    assert!(!project.read("row.json").contains("078"));
+}
+
+#[test]
 fn a_failed_call_throws_and_names_its_line() {
     let gone = || [answer(404, r#"{"message": "gone"}"#)];
     let code = "try { await tools.demo_op() } catch (e) { return [e.category, e.status, e.body] }";
@@ -175,6 +207,7 @@ fn what_is_too_deep_or_too_large_is_refused() {
         (deep(200_000) + "return v", "stack"),
         (deep(200) + "await tools.demo_op({v})", "recursion"),
         ("await tools.demo_op({v: Array(6e5).fill(0)})".into(), "values"),
+        ("await tools.demo_op({v: 2n ** 64n})".into(), "64 bits"),
         ("await tools.demo_op({v: 'x'.repeat(17 << 20)})".into(), "16 MiB"),
     ] {
         assert_has(&error(&alone(&code, &[]))["message"], why);

@@ -50,6 +50,12 @@ pub(in crate::commands) struct Args {
     /// Have the server call a mock of the API, which needs no account
     #[arg(long, conflicts_with = "base_url")]
     mock: bool,
+    /// Leave out --code, which a new entry has
+    #[arg(long, conflicts_with = "code")]
+    no_code: bool,
+    /// Leave out --lean, which a new entry has
+    #[arg(long, conflicts_with = "lean")]
+    no_lean: bool,
     #[command(flatten)]
     serving: Forwarded<Serving>,
     #[command(flatten)]
@@ -77,6 +83,9 @@ struct Serving {
     /// Show results as tables and detail views, in clients that have MCP Apps
     #[arg(long)]
     apps: bool,
+    /// Add the tool run_code, with which a model's JavaScript calls the other tools
+    #[arg(long)]
+    code: bool,
 }
 
 pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
@@ -143,6 +152,7 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
         source,
         calling: args.api.words.iter().cloned().chain(args.mock.then(|| "--mock".into())).collect(),
         serving: args.serving.words.clone(),
+        switches: [("--code", args.no_code), ("--lean", args.no_lean)],
         agents: args.agent.iter().map(service).collect::<Result<Vec<&Service>, _>>()?,
     })
 }

@@ -31,6 +31,9 @@ pub(crate) struct Server<'a> {
     pub(crate) calling: Vec<String>,
     /// The flags that only `serve` has.
     pub(crate) serving: Vec<String>,
+    /// The flags that a new entry has unasked, and an old one keeps, each with whether the user
+    /// refused it.
+    pub(crate) switches: [(&'static str, bool); 2],
     /// The services that get an agent file in Claude Code.
     pub(crate) agents: Vec<&'a Service>,
 }
@@ -86,10 +89,15 @@ pub(super) fn updated(
     }
     entry.insert("command".into(), json!(program()));
     let calling = server.calling_with_variables_shielded();
-    entry.insert(
-        "args".into(),
-        json!([&["serve".into()], &server.source[..], &calling, &server.serving].concat()),
-    );
+    let mut args = [&["serve".into()], &server.source[..], &calling, &server.serving].concat();
+    let old_args = entry.get("args").and_then(Value::as_array);
+    for (flag, is_refused) in server.switches {
+        let is_kept = old_args.is_none_or(|old| old.iter().any(|word| word == flag));
+        if is_kept && !is_refused && !args.iter().any(|word| word == flag) {
+            args.push(flag.into());
+        }
+    }
+    entry.insert("args".into(), json!(args));
     let variables = server.variables();
     if client == Client::Codex {
         let mut listed =

@@ -11,7 +11,7 @@ pub(crate) const RUN_WRITE: &str = "run_write_code";
 const USE: &str = "Run JavaScript that calls tools, for jobs with many calls, pages or large replies. \
     `code` is the body of an async function; you see only what it returns and logs. \
     `await tools.NAME(args)` gives the whole reply: JSON as values, text as a string, bytes as a Uint8Array. \
-    `await tools.NAME.all(args)` gives the items of every page as one array. \
+    `await tools.NAME.all(args)` gives the items of every page as one array, and `.withHeaders(args)` gives {body, headers, total}. \
     A failed call throws an Error with status and body. Promise.all runs calls at once. \
     For bytes or base64 pass a Uint8Array, such as new TextEncoder().encode(text); \
     to read base64, new TextDecoder().decode(Uint8Array.fromBase64(s)). \

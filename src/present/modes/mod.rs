@@ -8,6 +8,8 @@ pub(crate) mod cost;
 #[cfg(feature = "server")]
 pub(crate) mod describe;
 pub(crate) mod grouped;
+#[cfg(feature = "server")]
+mod returns;
 pub(crate) mod search;
 
 use serde_json::{Value, json};

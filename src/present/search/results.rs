@@ -9,7 +9,7 @@ use super::query::Query;
 use super::terms::{stem, tokens};
 use crate::model::Compiled;
 use crate::model::graph::{Action, Graph};
-use crate::model::ir::Operation;
+use crate::model::ir::{Argument, Operation, Place, Schemas};
 
 /// How many steps of a request are searched for on their own.
 const MAX_CLAUSES: usize = 6;
@@ -19,10 +19,11 @@ const MAX_CLAUSES: usize = 6;
 pub(crate) struct Hit<'a> {
     pub(crate) name: &'a str,
     pub(crate) summary: &'a str,
+    /// Left out of a tool that is only to be called first.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) route: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) required: Vec<&'a str>,
+    pub(crate) required: Vec<String>,
     /// The result that this one gives ids to, if that is why it is here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) before: Option<&'a str>,
@@ -57,13 +58,13 @@ impl Index {
             chosen.entry(tool).or_default();
         }
         let hit = |(tool, before): (usize, Option<usize>)| {
-            let (_, operation) = self.tool(compiled, tool);
-            let required = operation.arguments.iter().filter(|argument| argument.required);
+            let (service, operation) = self.tool(compiled, tool);
+            let route = if before.is_none() { operation.route() } else { String::new() };
             Hit {
                 name: &operation.name,
                 summary: &operation.title,
-                route: operation.route().trim().to_owned(),
-                required: required.map(|argument| argument.key.as_str()).collect(),
+                route: route.trim().to_owned(),
+                required: required(&service.schemas, operation),
                 before: before.map(|then| self.tool(compiled, then).1.name.as_str()),
                 deprecated: operation.deprecated,
             }
@@ -141,6 +142,29 @@ impl Index {
         };
         tokens(request).skip(1).any(|word| word.len() > 1 && is_name(word))
     }
+}
+
+/// The arguments that a call needs. Many specs call a body optional whose fields are not, so those
+/// count too, as `body.name` where the body is one argument.
+fn required(schemas: &Schemas, operation: &Operation) -> Vec<String> {
+    let of_body = operation.body.as_ref().map_or(&[][..], |body| &body.required_fields);
+    let names = |argument: &Argument| {
+        let mut names = Vec::new();
+        if argument.place == Place::Body {
+            let body = schemas.resolve(&argument.schema).schema;
+            let is_sent = |name: &&String| {
+                !body.properties.get(*name).is_some_and(|field| schemas.resolve(field).read_only)
+            };
+            let fields = body.required.iter().filter(is_sent);
+            names.extend(fields.map(|name| format!("{}.{name}", argument.key)));
+        }
+        let is_of_body = argument.place == Place::BodyField && of_body.contains(&argument.name);
+        if names.is_empty() && (argument.required || is_of_body) {
+            names.push(argument.key.clone());
+        }
+        names
+    };
+    operation.arguments.iter().flat_map(names).collect()
 }
 
 /// The tools that give a tool its ids, each with how much it is needed.

@@ -110,6 +110,7 @@ fn calling(service: &Service, shell: Option<&Shell>) -> String {
     let source = shell.map_or("the path of `../..`".into(), |shell| code(&shell.source));
     let flags = shell.map_or("", |shell| &shell.calling);
     let call = code(format!("mcpgen call TOOL --args JSON {flags}").trim_end());
+    let same = if flags.is_empty() { "" } else { " with those flags" };
     let start = service.upstream.as_ref().map(|upstream| {
         let verb = if upstream.url.is_some() { "is at" } else { "starts with" };
         let line = code(&shorten(&upstream.to_string(), 240));
@@ -117,10 +118,14 @@ fn calling(service: &Service, shell: Option<&Shell>) -> String {
     });
     format!(
         "\n## Calling\nA tool's page is `tools/TOOL.md`; an argument with no type there is a string. \
-         Call the tool over MCP, or use these in a shell, ending each with {source}:\n\
+         Bytes are `file:PATH` or `text:TEXT`. Add `_select` (JMESPath) to trim a reply, or \
+         `_save` (a path) to store it. \
+         Call over MCP, or in a shell, ending each command with {source}:\n\
          - `mcpgen search \"WORDS\"`\n\
          - `mcpgen show TOOL` (the full schema)\n\
-         - {call}\n{}",
+         - {call}; `--batch FILE` takes arguments a line each\n\
+         - `mcpgen run FILE`{same}, for many calls: JavaScript with `await tools.TOOL(args)`, \
+         `.all(args)` for every page, and `return`\n{}",
         start.unwrap_or_default()
     )
 }

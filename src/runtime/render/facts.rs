@@ -23,7 +23,7 @@ const TOTALS: [&str; 10] = [
 ];
 
 /// The headers that a next call may need.
-pub(super) fn headers(operation: &Operation, reply: &Reply) -> Arguments {
+pub(in crate::runtime) fn headers(operation: &Operation, reply: &Reply) -> Arguments {
     let of_head: &[&str] = match operation.method.as_str() {
         "HEAD" => &["Content-Type", "Content-Length", "Last-Modified"],
         "OPTIONS" => &["Allow"],
@@ -45,7 +45,7 @@ pub(super) fn headers(operation: &Operation, reply: &Reply) -> Arguments {
 }
 
 /// The total that a header states, such as `X-Total-Count` or `Content-Range: items 0-24/300`.
-pub(super) fn total_in_headers(reply: &Reply) -> Option<u64> {
+pub(in crate::runtime) fn total_in_headers(reply: &Reply) -> Option<u64> {
     let stated = reply.headers.iter().filter(|(name, _)| {
         let words = name.as_str().rsplitn(3, '-').collect::<Vec<_>>();
         let is_total = words[0] == "total" && !name.as_str().contains("limit");

@@ -1,7 +1,7 @@
 //! Turns replies into what a model reads: the body, trimmed and bounded, and a few notes.
 
 pub(super) mod cut;
-mod facts;
+pub(super) mod facts;
 mod failure;
 mod fields;
 mod lean;

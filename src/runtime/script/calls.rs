@@ -53,6 +53,7 @@ pub(super) async fn answer(runtime: &Runtime, caller: &Call, request: Request) -
         Err(error) => return Answer::refusal(&request, error),
     };
     call.context.wants_whole = true;
+    call.context.has_exact_bytes = request.has_bytes;
     let wants_every_page = request.all && !call.arguments.contains_key("_max_pages");
     let pages = |tool| Paging::of(tool).is_some() || tool.hints.read_only;
     if wants_every_page && runtime.tool(&call.tool).is_some_and(|(_, tool)| pages(tool)) {
@@ -74,7 +75,8 @@ fn arguments_of(json: &str) -> Result<Arguments, CallError> {
         let message = format!("the arguments hold over {MAX_ARGUMENT_VALUES} values");
         return Err(CallError::user(message));
     }
-    if !json.starts_with('{') {
+    // serde_json would parse the string under such a key, past the count above.
+    if !json.starts_with('{') || json.contains(r#"{"$serde_json::private::"#) {
         return Err(CallError::user("a tool takes one object, with its arguments by name"));
     }
     serde_json::from_str(json).map_err(|why| CallError::user(format!("wrong arguments: {why}")))
@@ -116,7 +118,7 @@ impl Answer {
         Self::new(request.id, request.tool.clone(), error.into())
     }
 
-    fn new(id: u32, tool: String, Whole { body, notes, error }: Whole) -> Self {
+    fn new(id: u32, tool: String, Whole { body, mut notes, error }: Whole) -> Self {
         let (key, value) = match body {
             Body::Decoded(Decoded::Json(json)) => ("value", json),
             Body::Decoded(Decoded::Text(text)) => ("value", json::to_text(&text)),
@@ -127,7 +129,11 @@ impl Answer {
             Some(error) if error.category == Category::System => Effect::Unknown,
             Some(_) => Effect::Refused,
         };
-        let line = format!(r#"{{"id":{id},"error":{},"{key}":{value}}}"#, json::to_text(&error));
+        let mut take = |topic| notes.shift_remove(topic).unwrap_or_default();
+        let (headers, total, error) = (take("headers"), take("total"), json::to_text(&error));
+        let line = format!(
+            r#"{{"id":{id},"headers":{headers},"total":{total},"error":{error},"{key}":{value}}}"#
+        );
         Self { id, tool, effect, notes, line }
     }
 }

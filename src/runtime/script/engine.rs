@@ -147,7 +147,7 @@ fn host<'js>(
     inbox: Receiver<String>,
     logged: Rc<Cell<usize>>,
 ) -> rquickjs::Result<Object<'js>> {
-    let call = |ctx: Ctx<'js>, id, tool: String, all, arguments: String| {
+    let call = |ctx: Ctx<'js>, id, tool: String, all, has_bytes, arguments: String| {
         if arguments.len() > MAX_ARGUMENT_BYTES {
             let message = format!("the arguments are over {} MiB", MAX_ARGUMENT_BYTES >> 20);
             return Err(Exception::throw_range(&ctx, &message));
@@ -158,6 +158,7 @@ fn host<'js>(
             id,
             tool: text::shorten(&tool, 200).into(),
             all,
+            has_bytes,
             arguments,
         }));
         Ok(())

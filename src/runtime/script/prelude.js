@@ -4,7 +4,7 @@
 /**
  * @typedef {object} Host The functions of `engine.rs`.
  * @property {number} concurrency
- * @property {(id: number, tool: string, all: boolean, json: string) => void} call
+ * @property {(id: number, tool: string, all: boolean, hasBytes: boolean, json: string) => void} call
  * @property {(milliseconds: number) => string | undefined} receive
  * @property {(line: string) => void} log
  * @property {(text: string) => Uint8Array} encode
@@ -12,7 +12,8 @@
  *
  * @typedef {object} Call
  * @property {string} tool
- * @property {boolean} all
+ * @property {"body" | "all" | "withHeaders"} wanted
+ * @property {boolean} hasBytes
  * @property {string} json
  * @property {Error} error Made at the call, to have its line.
  * @property {(value: unknown) => void} resolve
@@ -40,10 +41,13 @@
       ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
       : new Uint8Array(data);
 
+  /** @param {unknown} value */
+  const isBytes = (value) => value instanceof Uint8Array || value instanceof ArrayBuffer;
+
   /** What JSON would lose in silence, in a form that it keeps. @param {unknown} value */
   function plain(value) {
     if (typeof value !== "object") return value;
-    if (value instanceof Uint8Array || value instanceof ArrayBuffer) return bytesOf(value).toBase64();
+    if (isBytes(value)) return bytesOf(value).toBase64();
     if (value instanceof Map) return Object.fromEntries(value);
     if (value instanceof Set || value instanceof Iterator) return [...value];
     if (value instanceof Error) return { ...value, message: value.message };
@@ -52,12 +56,10 @@
   }
 
   /** @param {unknown} value */
-  const write = (value) => stringify(value, (_, part) => plain(part));
-
-  /** @param {unknown} value */
   function show(value) {
     try {
-      return (typeof value === "object" && !(value instanceof Error) && write(value)) || String(value);
+      const isData = typeof value === "object" && !(value instanceof Error);
+      return (isData && stringify(value, (_, part) => plain(part))) || String(value);
     } catch {
       return Object.prototype.toString.call(value);
     }
@@ -87,11 +89,20 @@
   const failures = new WeakMap();
   let lastId = 0;
 
-  /** @type {(tool: string, all: boolean) => (args?: unknown) => Promise<unknown>} */
-  const caller = (tool, all) => (args) => {
-    const [json, error] = [write(args ?? {}), new Error()];
+  /** @type {(tool: string, wanted: Call["wanted"]) => (args?: unknown) => Promise<unknown>} */
+  const caller = (tool, wanted) => (args) => {
+    let hasBytes = false;
+    const json = stringify(args ?? {}, function (key, part) {
+      const given = this[key];
+      if (typeof given === "bigint" && (given < -(2n ** 63n) || given >= 2n ** 64n)) {
+        throw new RangeError(`${key} is past 64 bits, so it can be sent exactly only as a string`);
+      }
+      hasBytes ||= isBytes(part);
+      return plain(part);
+    });
+    const error = new Error();
     return new Promise((resolve, reject) => {
-      queued.push({ tool, all, json, error, resolve, reject });
+      queued.push({ tool, wanted, hasBytes, json, error, resolve, reject });
       dispatch();
     });
   };
@@ -99,7 +110,7 @@
   function dispatch() {
     for (let call; running.size < host.concurrency && (call = queued.shift()); ) {
       try {
-        host.call(++lastId, call.tool, call.all, call.json);
+        host.call(++lastId, call.tool, call.wanted === "all", call.hasBytes, call.json);
         running.set(lastId, { ...call, json: "" });
       } catch (error) {
         call.reject(Object.assign(call.error, { message: `${call.tool}: ${error}` }));
@@ -109,17 +120,18 @@
 
   /** @param {string} line */
   function settle(line) {
-    const { id, error, bytes, value = Uint8Array.fromBase64(bytes) } = read(line);
+    const { id, headers, total, error, bytes, value = Uint8Array.fromBase64(bytes) } = read(line);
     const call = /** @type {Call} */ (running.get(id));
     running.delete(id);
     if (error) {
       failures.set(call.error, error);
       call.reject(Object.assign(call.error, error, { tool: call.tool, body: value }));
     } else {
-      const name = call.all ? `${call.tool}.all` : call.tool;
+      const name = call.wanted === "body" ? call.tool : `${call.tool}.${call.wanted}`;
+      const reply = call.wanted === "withHeaders" ? { body: value, headers: headers ?? {}, total } : value;
       outlines.delete(name);
-      outlines.set(name, outline(value, 2).slice(0, 700));
-      call.resolve(value);
+      outlines.set(name, outline(reply, 2).slice(0, 700));
+      call.resolve(reply);
     }
   }
 
@@ -146,7 +158,7 @@
       {
         get: (_, tool) =>
           typeof tool === "string" && tool !== "then" && tool !== "toJSON"
-            ? Object.assign(caller(tool, false), { all: caller(tool, true) })
+            ? Object.assign(caller(tool, "body"), { all: caller(tool, "all"), withHeaders: caller(tool, "withHeaders") })
             : undefined,
       },
     ),

@@ -37,6 +37,8 @@ pub(super) struct Request {
     pub(super) tool: String,
     /// Whether it is for the items of every page.
     pub(super) all: bool,
+    /// Whether a `Uint8Array` was among the arguments, which have it in base64.
+    pub(super) has_bytes: bool,
     pub(super) arguments: Box<RawValue>,
 }
 

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::runtime::pipeline::Reader;
+use crate::runtime::pipeline::{Executed, Reader};
+use crate::runtime::render::facts;
 use crate::runtime::reply::Decoded;
 use crate::runtime::select::Selection;
 use crate::runtime::{Arguments, Call, CallError, Category, Content, Reply, Runtime, ToolResult};
@@ -26,9 +27,13 @@ impl Whole {
         // A selection that the config gives is for a model's eyes.
         let selects = call.arguments.contains_key("_select");
         match runtime.execute(call, Reader::Model).await {
-            Ok(executed) => {
-                let (reply, select) =
-                    (executed.reply, executed.controls.select.filter(|_| selects));
+            Ok(Executed { target, controls, mut reply }) => {
+                let headers = facts::headers(target.operation, &reply);
+                let total = facts::total_in_headers(&reply);
+                reply
+                    .notes
+                    .extend([("headers".into(), headers.into()), ("total".into(), total.into())]);
+                let select = controls.select.filter(|_| selects);
                 aside(move || Self::of_reply(reply, select.as_deref())).await
             }
             Err(error) => error.into(),
@@ -37,21 +42,20 @@ impl Whole {
 
     fn of_reply(mut reply: Reply, select: Option<&Selection>) -> Self {
         let error = reply.is_failure().then(|| reply.clone().error_for_status().err()).flatten();
-        let notes = std::mem::take(&mut reply.notes);
+        let mut notes = std::mem::take(&mut reply.notes);
+        if reply.blocks.iter().flatten().any(|block| block.as_text().is_none()) {
+            notes.insert("blocks".into(), "A script gets only the text of this tool.".into());
+        }
         let body = match (reply.decoded(), select.filter(|_| error.is_none())) {
             // An empty file is text, but a 204 is nothing.
             _ if reply.body.is_empty() && is_untyped(&reply) => Body::null(),
-            (Some(body), Some(selection)) => match selection.apply(&body) {
-                Ok(selected) => Body::Decoded(selected),
-                Err(why) => {
-                    let notes = [("select".into(), format!("Not applied: {why}").into())];
-                    return Self {
-                        body: Body::Decoded(body),
-                        notes: notes.into_iter().collect(),
-                        error,
-                    };
-                }
-            },
+            // The call has had its effect, so a selection may not fail it.
+            (Some(body), Some(selection)) => {
+                Body::Decoded(selection.apply(&body).unwrap_or_else(|why| {
+                    notes.insert("select".into(), format!("Not applied: {why}").into());
+                    body
+                }))
+            }
             (Some(body), None) => Body::Decoded(body),
             (None, _) => Body::Bytes(reply.body),
         };

@@ -47,6 +47,7 @@ fn reader_project() -> Project {
     for name in ["api.yaml", "v1.yaml", "v2.yaml"] {
         project.file(name, project.read("specs/shop.yaml"));
     }
+    project.file("report.js", "return tools.shop_list_products.all()");
     project.file("calls.jsonl", r#"{"tool": "shop_list_products"}"#).file(".claude/CLAUDE.md", "");
     project
 }

@@ -63,6 +63,65 @@ fn wide(count: usize) -> Project {
         .collect::<String>()))
 }
 
+const THREADS: &str = "
+paths:
+  /threads:
+    get:
+      operationId: list
+      responses:
+        200: {content: {application/json: {schema: {properties: {next: {}, data: {items: {$ref: '#/components/schemas/Thread'}}}}}}}
+    post:
+      operationId: create
+      requestBody: {content: {application/json: {schema: {required: [title], properties: {title: {}, text: {}}}}}}
+  /threads/{id}:
+    put:
+      operationId: replace
+      parameters: [{name: id, in: path, required: true}]
+      requestBody: {content: {application/json: {schema: {required: [id], properties: {id: {}}}}}}
+components:
+  schemas:
+    Thread:
+      properties:
+        id: {}
+        state: {enum: [open, closed]}
+        pin: {writeOnly: true}
+        tags: {items: {type: string}}
+        author: {$ref: '#/components/schemas/User'}
+        readers: {items: {$ref: '#/components/schemas/User'}}
+        parent: {$ref: '#/components/schemas/Thread'}
+    User: {properties: {id: {}, login: {}, MORE}}";
+
+#[test]
+fn describing_a_tool_outlines_its_reply() {
+    let returns = |more_fields: usize, pointer: &str| {
+        let more: String = (0..more_fields).map(|n| format!("field_{n}: {{}}, ")).collect();
+        let project = Project::with_spec(&THREADS.replace("MORE", &more));
+        let asked = json!({"name": "demo_list", "pointer": pointer});
+        let described =
+            Session::start(&project, &["--mode", "search"]).call("describe_tool", asked);
+        described["returns"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(
+        returns(0, ""),
+        "{next,data:[{id,state:open|closed,tags:[string],author:{id,login},readers:[like author],\
+         parent:like data}]}"
+    );
+    let cut = returns(200, "");
+    assert!(cut.len() <= 1200 && cut.contains("login") && cut.contains(",…},readers"), "{cut}");
+    assert!(returns(200, "/returns/data/author").ends_with("field_199}"));
+}
+
+#[test]
+fn search_results_name_what_a_body_requires() {
+    let project = Project::with_spec(&THREADS.replace("MORE", ""));
+    let mut session = Session::start(&project, &["--mode", "search"]);
+    let mut required = |name: &str| {
+        session.call("search_tools", json!({"query": name}))["tools"][0]["required"].take()
+    };
+    assert_eq!(required("demo_create"), json!(["title"]));
+    assert_eq!(required("demo_replace"), json!(["id", "body.id"]));
+}
+
 #[test]
 fn a_model_searches_describes_and_calls() {
     let mut session = Session::start(&pets(), &["--mode", "search"]);

@@ -183,6 +183,10 @@ impl<'a> Walk<'a> {
             (Some(_), _) | (_, Some(_)) if is_binary && is_raw => return Ok(None),
             (Some(path), _) => folder()?.open(path)?.read(MAX_UNSTREAMED)?,
             (_, Some(text)) => text.into(),
+            _ if self.checked.call.context.has_exact_bytes => {
+                let is_for_urls = matches!(alphabet, Alphabet::Url);
+                return Ok(is_for_urls.then(|| text.replace('+', "-").replace('/', "_")));
+            }
             _ => {
                 // A program's bytes are base64 whatever they spell. A description may be misread.
                 let is_declared =
