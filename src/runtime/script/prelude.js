@@ -73,7 +73,9 @@
     const keys = Object.keys(value).slice(0, 100);
     const isEnvelope = depth > 0 && keys.length <= 6;
     const field = (/** @type {string} */ key) =>
-      isEnvelope && typeof value[key] === "object" ? `${key}: ${outline(value[key], depth - 1)}` : key;
+      isEnvelope && typeof value[key] === "object"
+        ? `${key}: ${outline(value[key], depth - 1)}`
+        : key;
     return `{${keys.map(field).join(", ")}}`;
   }
 
@@ -108,7 +110,9 @@
   };
 
   function dispatch() {
-    for (let call; running.size < host.concurrency && (call = queued.shift()); ) {
+    while (running.size < host.concurrency) {
+      const call = queued.shift();
+      if (!call) return;
       try {
         host.call(++lastId, call.tool, call.wanted === "all", call.hasBytes, call.json);
         running.set(lastId, { ...call, json: "" });
@@ -128,7 +132,8 @@
       call.reject(Object.assign(call.error, error, { tool: call.tool, body: value }));
     } else {
       const name = call.wanted === "body" ? call.tool : `${call.tool}.${call.wanted}`;
-      const reply = call.wanted === "withHeaders" ? { body: value, headers: headers ?? {}, total } : value;
+      const reply =
+        call.wanted === "withHeaders" ? { body: value, headers: headers ?? {}, total } : value;
       outlines.delete(name);
       outlines.set(name, outline(reply, 2).slice(0, 700));
       call.resolve(reply);
@@ -145,7 +150,8 @@
 
   /** @type {Map<number, {at: number, fire: () => void}>} */
   const timers = new Map();
-  const log = (/** @type {unknown[]} */ ...values) => host.log(values.map(show).join(" ").toWellFormed());
+  const log = (/** @type {unknown[]} */ ...values) =>
+    host.log(values.map(show).join(" ").toWellFormed());
 
   Object.defineProperty(BigInt.prototype, "toJSON", {
     value() {
@@ -158,14 +164,20 @@
       {
         get: (_, tool) =>
           typeof tool === "string" && tool !== "then" && tool !== "toJSON"
-            ? Object.assign(caller(tool, "body"), { all: caller(tool, "all"), withHeaders: caller(tool, "withHeaders") })
+            ? Object.assign(caller(tool, "body"), {
+                all: caller(tool, "all"),
+                withHeaders: caller(tool, "withHeaders"),
+              })
             : undefined,
       },
     ),
     console: { log, info: log, warn: log, error: log, debug: log },
     /** @type {(callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]) => number} */
     setTimeout(callback, delay, ...args) {
-      timers.set(++lastId, { at: performance.now() + (Number(delay) || 0), fire: () => callback(...args) });
+      timers.set(++lastId, {
+        at: performance.now() + (Number(delay) || 0),
+        fire: () => callback(...args),
+      });
       return lastId;
     },
     clearTimeout: (/** @type {number} */ id) => void timers.delete(id),
@@ -179,7 +191,8 @@
         this.encoding = encoding;
       }
       decode(data = new Uint8Array()) {
-        if (typeof data !== "object") throw new TypeError(`decode takes bytes, not a ${typeof data}`);
+        if (typeof data !== "object")
+          throw new TypeError(`decode takes bytes, not a ${typeof data}`);
         const text = host.decode(bytesOf(data).toBase64(), this.encoding);
         if (text === undefined) throw new RangeError(`there is no encoding ${this.encoding}`);
         return text;
@@ -249,7 +262,8 @@
       /** @type {string | undefined} */
       let missing;
       const json = stringify(value, (key, part) => {
-        if (part === undefined || Number.isNaN(part)) missing ??= `\`${key.slice(0, 40)}\` of the value is ${part}.`;
+        if (part === undefined || Number.isNaN(part))
+          missing ??= `\`${key.slice(0, 40)}\` of the value is ${part}.`;
         return plain(part);
       });
       if (json === undefined) {
@@ -266,7 +280,9 @@
     /** The `Failure` of `protocol.rs`, less its line. @param {any} error */
     describe(error) {
       const ofCall = failures.get(error);
-      const message = (ofCall ? `${error.tool}: ${error.message}` : show(error)).slice(0, 4000).toWellFormed();
+      const message = (ofCall ? `${error.tool}: ${error.message}` : show(error))
+        .slice(0, 4000)
+        .toWellFormed();
       return stringify({ category: "user", help: helpFor(error), ...ofCall, message });
     },
   };

@@ -54,6 +54,13 @@ fn handlers_and_the_client_reach_the_api() {
     ];
     assert_eq!(requests.try_iter().collect::<Vec<_>>(), wanted);
 
+    let code = "const book = await tools.library_add_book({title: ' Emma '});
+        return [book.id, (await tools.remove_lost_books()).removed]";
+    let script = json!({ "name": "run_code", "arguments": { "code": code } });
+    let result = ask(&["--base-url", &url, "--code"], "tools/call", script);
+    assert_eq!(result["content"][0]["text"], "[3,[2]]");
+    assert_eq!(requests.try_iter().collect::<Vec<_>>(), wanted);
+
     let listed = ask(&["--base-url", &url, "--read-only"], "tools/list", json!({}));
     let names: Vec<_> =
         listed["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
