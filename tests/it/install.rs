@@ -135,7 +135,7 @@ fn a_dry_run_and_a_secret_write_nothing() {
 fn no_client_can_put_a_headers_secret_among_the_arguments() {
     let project = Project::with_spec(PETS);
     let run = install(&project, &["claude", "--header", "X-Custom: ${DEMO_TOKEN}"], "hunter2").ok();
-    assert!(run.stdout.contains("starts, and lists 1 tool"), "{}", run.stdout);
+    assert!(run.stdout.contains("starts, and lists 2 tools"), "{}", run.stdout);
     let entry = project.json(".mcp.json")["mcpServers"]["mcpgen"].take();
     assert_eq!(entry["args"][3], "X-Custom: {env:DEMO_TOKEN}");
     let mut call = project.command();

@@ -81,7 +81,7 @@ fn large_integers_and_bytes_go_out_exactly() {
 #[test]
 fn bytes_are_never_mistaken_for_words() {
     let bytes = "requestBody: {content: {image/png: {schema: {type: string, format: binary}}}}";
-    let code = "await tools.demo_op({body: Uint8Array.fromBase64('AAAA/cat')})";
+    let code = "await tools.demo_op({body: Uint8Array.fromBase64('egga')})";
     let api = Stub::new([ok("{}")]);
     let run = run(&operation("PUT /logo", bytes), &api, code, &[]);
     assert_eq!((run.code, api.seen().len()), (0, 1), "{run:?}");
