@@ -14,7 +14,9 @@ use super::source::Source;
 use super::{exit_code, mock, tool_name};
 use crate::compile::Detail;
 use crate::model::{Error, limits};
-use crate::runtime::{Arguments, Call, CallError, Content, Request, Runtime, ToolResult};
+use crate::runtime::{
+    Arguments, Call, CallError, Content, Request, Runtime, ToolResult, UNFINISHED,
+};
 use crate::server::{ApiArgs, block_on, unless_interrupted};
 
 /// Call a tool from the shell, or many from a file
@@ -81,9 +83,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     } else {
         Runtime::builder(args.source.load(Detail::Requests)?)
     };
-    // What reads the output is a file or a program, so nothing is cut unless a flag says so.
-    let builder = builder.files(".").result_budget(usize::MAX);
-    let runtime = args.api.apply(args.consent.apply(builder))?.build()?;
+    let runtime = args.api.apply_in_shell(args.consent.apply(builder))?.build()?;
     if let Some(name) = args.tool.as_ref().filter(|name| !runtime.has_tool(name)) {
         return Err(Error::Usage(runtime.unknown_tool(name).message));
     }
@@ -118,9 +118,9 @@ async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
             Ok((body, notes)) => {
                 print::bytes(&body);
                 if !notes.is_empty() {
-                    note!("{}", Value::from(notes));
+                    note!("{}", json!(notes));
                 }
-                return true;
+                return !notes.contains_key(UNFINISHED);
             }
             Err(error) => {
                 note!("{}", ToolResult::from(error).to_text());

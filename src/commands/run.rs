@@ -46,9 +46,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     } else {
         Runtime::builder(args.source.load(Detail::Requests)?)
     };
-    // A shell's output is cut only on request.
-    let builder = args.consent.apply(builder).result_budget(usize::MAX).files(".");
-    let runtime = args.api.apply(builder)?.build()?;
+    let runtime = args.api.apply_in_shell(args.consent.apply(builder))?.build()?;
     let scripts = Scripts::new(args.limits.limits(), 1)?;
     let result = block_on(async {
         let result = unless_interrupted(scripts.run(&runtime, &Call::default(), script)).await;

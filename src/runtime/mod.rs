@@ -76,6 +76,8 @@ use self::pipeline::{Executed, Reader};
 #[cfg(feature = "server")]
 pub(crate) use self::progress::Progress;
 pub(crate) use self::render::View;
+#[cfg(feature = "cli")]
+pub(crate) use self::reply::UNFINISHED;
 use self::state::ServiceState;
 use crate::model::ir::{Map, Operation, Service};
 use crate::model::{Compiled, Error};
@@ -196,7 +198,7 @@ impl Runtime {
     #[cfg(feature = "server")]
     pub(crate) fn about_files(&self) -> &'static str {
         self.0.settings.files.as_ref().map_or("", |_| {
-            " Bytes may be given as `file:PATH`, and the argument `_save: PATH` writes any reply to a file."
+            " Upload a file as `file:PATH`. Any call takes `_save: PATH`, which writes its reply to a file."
         })
     }
 

@@ -124,8 +124,8 @@ async fn save(
     controls: &mut Controls,
 ) -> Result<Reply, CallError> {
     let Some(destination) = destination else { return Ok(reply) };
-    if reply.is_failure() || ["job", "withheld"].iter().any(|note| reply.notes.contains_key(*note))
-    {
+    let is_other = ["job", "withheld"].iter().any(|note| reply.notes.contains_key(*note));
+    if reply.is_failure() || !reply.status.is_success() || is_other {
         reply.notes.insert("save".into(), "Nothing was saved.".into());
         return Ok(reply);
     }

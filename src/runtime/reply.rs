@@ -16,7 +16,7 @@ use crate::support::media::{MediaKind, essence};
 use crate::support::secrets::Secrets;
 
 /// The topic of the note on a stream that had not ended.
-const UNFINISHED: &str = "stream";
+pub(crate) const UNFINISHED: &str = "stream";
 
 /// A whole reply, unpacked and otherwise as it came.
 #[derive(Clone)]

@@ -109,6 +109,13 @@ pub struct ServeArgs {
 }
 
 impl ApiArgs {
+    /// As [`apply`](Self::apply), for a shell: files are in the current folder, and what reads the
+    /// output is a file or a program, so nothing is cut.
+    #[cfg(feature = "cli")]
+    pub(crate) fn apply_in_shell(&self, builder: Builder) -> Result<Builder, Error> {
+        self.apply(builder.files(".").result_budget(usize::MAX))
+    }
+
     /// Puts the flags that were given into a runtime's settings.
     pub fn apply(&self, mut builder: Builder) -> Result<Builder, Error> {
         for header in &self.headers {

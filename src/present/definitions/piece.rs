@@ -11,7 +11,7 @@ use crate::support::text;
 
 /// Ends the description of a schema of which more exists than is shown.
 pub(super) const CUT: &str = "[cut]";
-const BYTES: &str = "Give `file:PATH`, `text:TEXT` or base64.";
+const BYTES: &str = "(Give `file:PATH`, `text:TEXT` or base64.)";
 const MAX_BRIEF: usize = 140;
 
 /// What a piece is to its parent.

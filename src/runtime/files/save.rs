@@ -89,8 +89,10 @@ impl Destination {
         if let Some(response) = reply.unread.take().and_then(Unread::into_response) {
             let is_open_ended = response.content_length().is_none() && is_stream(&media_type);
             let closes_at = is_open_ended.then(|| Instant::now() + patience);
-            let download = Download { response, patience, closes_at, was_closed: false };
-            self.download(download, &mut reply).await.map_err(failure)?;
+            let mut download = Download { response, patience, closes_at, was_closed: false };
+            self.download(&mut download, &mut reply).await.map_err(failure)?;
+            let reason = || format!("the stream was still open after {} s", patience.as_secs_f64());
+            reply = reply.unfinished(download.was_closed.then(reason));
         }
         let mut reply = reply.masked();
         if let Some((bytes, its_type)) = reply.blocks.take().and_then(only_file) {
@@ -106,7 +108,7 @@ impl Destination {
     }
 
     /// Writes a long body piece by piece. A short one becomes the reply's own.
-    async fn download(&mut self, mut download: Download, reply: &mut Reply) -> io::Result<()> {
+    async fn download(&mut self, download: &mut Download, reply: &mut Reply) -> io::Result<()> {
         let (mut piece, progress) = (Vec::new(), reply.call.context.progress.clone());
         let mut has_more = download.read(&mut piece).await?;
         if has_more {
@@ -122,10 +124,6 @@ impl Destination {
             }
         }
         reply.body = piece;
-        if download.was_closed {
-            let note = "The stream was still open at the timeout. The file has only what had come.";
-            reply.notes.insert("stream".into(), note.into());
-        }
         Ok(())
     }
 

@@ -233,3 +233,20 @@ async fn bytes_past_the_budget_are_left_out_unless_they_are_a_picture() {
     assert!(get("application/zip").await.contains("`_save: PATH`"));
     assert_eq!(get("image/png").await, "");
 }
+
+#[tokio::test]
+async fn a_file_chooses_among_the_types_that_a_body_may_have() {
+    let (project, api) = (project(), Stub::new([ok("")]));
+    project.file("work/cat.jpg", "");
+    let pictures = "requestBody: {content: {image/png: {}, image/jpeg: {}}}";
+    call(with_files(pictures, &project, &api), json!({"body": "file:cat.jpg"})).await;
+    assert_eq!(api.seen()[0].header("content-type"), Some("image/jpeg"));
+}
+
+#[test]
+fn a_field_of_base64_takes_no_path_either() {
+    let fields = body("application/json", "{data: {type: string, format: byte}}");
+    let send = |text| preview(&operation("PUT /a", &fields), json!({"data": text}));
+    assert!(send("dist/app").ends_with("looks like a path or plain text"));
+    assert!(send("data:;base64,dist/app").ends_with(r#"{"data":"dist/app"}"#));
+}

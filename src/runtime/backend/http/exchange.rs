@@ -199,7 +199,8 @@ impl<'a> Exchange<'a> {
             match response.chunk().await {
                 Ok(None) => break None,
                 Ok(Some(chunk)) if body.len() + chunk.len() <= limit => {
-                    body.extend_from_slice(&chunk)
+                    body.extend_from_slice(&chunk);
+                    stream::report(&response, body.len(), &self.call.context.progress);
                 }
                 Ok(Some(_)) => {
                     let error =

@@ -4,7 +4,16 @@ use reqwest::Response;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use serde::de::IgnoredAny;
 
-use crate::support::media::{MediaKind, essence};
+use crate::runtime::progress::Progress;
+use crate::support::media::{MediaKind, essence, is_stream};
+
+/// Says how much has come of a reply that is labelled as a stream.
+pub(super) fn report(response: &Response, bytes: usize, progress: &Progress) {
+    let media_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    if media_type.is_some_and(is_stream) {
+        progress.report(format_args!("Received {bytes} bytes of the stream"));
+    }
+}
 
 /// The events or lines that are whole, of a body that was not read to its end.
 /// Nothing if the reply is one document, of which a part is worth nothing.

@@ -27,7 +27,10 @@ pub(super) fn encode(
     let bytes = match (MediaKind::of(&media.media_type), &*value) {
         (_, Value::String(text)) if schemas.is_file(&schema()) => {
             let file = File::decode("body", text)?;
-            let media_type = own_type(checked, file.media_type).unwrap_or(&media.media_type);
+            let offers = |guess: &&str| body.media.iter().any(|it| it.media_type == *guess);
+            let guessed = || file.guessed_type().filter(offers);
+            let media_type =
+                own_type(checked, file.media_type.or_else(guessed)).unwrap_or(&media.media_type);
             return Ok(Some((media_type.to_owned(), file.content)));
         }
         (MediaKind::Json, value) => exact::to_json(value).into_bytes(),

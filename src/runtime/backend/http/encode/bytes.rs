@@ -15,6 +15,8 @@ use crate::support::media::MediaKind;
 
 const FILE: &str = "file:";
 const TEXT: &str = "text:";
+/// Says that what follows is base64, whatever it looks like.
+const BASE64: &str = "data:;base64,";
 /// The largest file that is read into memory, where a body cannot be streamed.
 const MAX_UNSTREAMED: usize = 48 << 20;
 /// The schemas that are looked at for one value.
@@ -183,6 +185,9 @@ impl<'a> Walk<'a> {
             (Some(_), _) | (_, Some(_)) if is_binary && is_raw => return Ok(None),
             (Some(path), _) => folder()?.open(path)?.read(MAX_UNSTREAMED)?,
             (_, Some(text)) => text.into(),
+            _ if text.starts_with(BASE64) && !(is_binary && is_raw) => {
+                return Ok(Some(text[BASE64.len()..].to_owned()));
+            }
             _ if self.checked.call.context.has_exact_bytes => {
                 let is_for_urls = matches!(alphabet, Alphabet::Url);
                 return Ok(is_for_urls.then(|| text.replace('+', "-").replace('/', "_")));
