@@ -250,3 +250,25 @@ fn a_field_of_base64_takes_no_path_either() {
     assert!(send("dist/app").ends_with("looks like a path or plain text"));
     assert!(send("data:;base64,dist/app").ends_with(r#"{"data":"dist/app"}"#));
 }
+
+#[tokio::test]
+async fn only_a_file_that_is_streamed_may_have_any_size() {
+    let (project, api) = (project(), Stub::with(|seen, _| ok(seen.body.len().to_string())));
+    std::fs::File::create(project.path("work/big")).unwrap().set_len(49 << 20).unwrap();
+    let whole = call(with_files(BYTES, &project, &api), json!({"body": "file:big"})).await;
+    assert_eq!(whole.to_text(), (49 << 20).to_string());
+    let fields = body("application/json", "{data: {type: string, format: byte}}");
+    let inside = call(with_files(&fields, &project, &api), json!({"data": "file:big"})).await;
+    assert!(inside.is_error && inside.to_text().contains("files of at most"));
+}
+
+#[tokio::test]
+async fn an_endless_stream_is_saved_until_the_timeout() {
+    let events = ok("data: 1\n\n").header("content-type", "text/event-stream").endless();
+    let project = project();
+    let builder = with_files("", &project, &Stub::new([events]));
+    let result =
+        call(builder.timeout(std::time::Duration::from_secs(3)), json!({"_save": "a"})).await;
+    assert!(notes_of(&result)["stream"].is_string());
+    assert_eq!(project.read("work/a"), "data: 1\n\n");
+}

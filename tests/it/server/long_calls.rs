@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use super::http::start;
 use super::stdio::stateless;
 use super::{Served, call, command, project, request};
+use crate::runtime::operation;
 use crate::runtime::stub::{Stub, answer, ok, silence};
+use crate::support::Project;
 
 fn with_tasks(request: Value) -> Value {
     let mut request = stateless(request);
@@ -128,4 +130,20 @@ fn callers_on_other_machines_who_cannot_be_told_apart_get_no_files() {
     let saving = request(1, "tools/call", json!({"name": "demo_op", "arguments": {"_save": "a"}}));
     let refusal = answer_on(send(&address, &[], &saving))["result"].to_string();
     assert!(refusal.contains("cannot tell its callers apart") && api.seen().is_empty());
+}
+
+#[test]
+fn pages_and_streams_tell_their_progress() {
+    let pages = vec![ok("[1]").header("link", "</a?page=2>; rel=next"), silence()];
+    let events = vec![ok("data: 1\n\n").header("content-type", "text/event-stream").endless()];
+    for (answers, message) in [(pages, "page 2"), (events, "of the stream")] {
+        let project = Project::with_spec(&operation("GET /a", ""));
+        let mut server =
+            Served::start(&mut command(&project, &Stub::new(answers), &["--timeout", "600"]));
+        let params = json!({"name": "demo_op", "arguments": {"_max_pages": 2}});
+        let mut call = stateless(request(1, "tools/call", params));
+        call["params"]["_meta"]["progressToken"] = 7.into();
+        let heard = server.ask(&call)["params"]["message"].to_string();
+        assert!(heard.contains(message), "{heard}");
+    }
 }
