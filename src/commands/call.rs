@@ -18,6 +18,7 @@ use crate::runtime::{
     Arguments, Call, CallError, Content, Request, Runtime, ToolResult, UNFINISHED,
 };
 use crate::server::{ApiArgs, block_on, unless_interrupted};
+use crate::support::files::read_text;
 
 /// Call a tool from the shell, or many from a file
 #[derive(clap::Args)]
@@ -81,7 +82,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     let builder = if args.mock {
         mock::command::behind(args.source.load(Detail::Examples)?)?
     } else {
-        Runtime::builder(args.source.load(Detail::Requests)?)
+        Runtime::builder(args.source.load_available(Detail::Requests)?)
     };
     let runtime = args.api.apply_in_shell(args.consent.apply(builder))?.build()?;
     if let Some(name) = args.tool.as_ref().filter(|name| !runtime.has_tool(name)) {
@@ -234,7 +235,7 @@ fn read_arguments(given: Option<&str>) -> Result<Arguments, Error> {
 }
 
 fn read(file: &Path) -> Result<String, Error> {
-    let text =
-        if file == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
+    let open = || std::fs::File::open(file).and_then(read_text);
+    let text = if file == "-" { read_text(io::stdin()) } else { open() };
     text.map_err(Error::io("read", file))
 }

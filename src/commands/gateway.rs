@@ -13,6 +13,9 @@ use crate::runtime::backend::mcp::{Connection, Failure, START_TIMEOUT, listings}
 
 /// How many servers start at once.
 const AT_ONCE: usize = 8;
+/// How long a start waits for a server's tools, and how long once it has waited in vain.
+const FIRST_WAIT: Duration = Duration::from_secs(20);
+const LATER_WAIT: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// How long to wait for a server's tools, and how often to try again.
@@ -33,9 +36,16 @@ pub(crate) fn list(
     upstreams: &[&Upstream],
     policy: RetryPolicy,
 ) -> Result<Vec<Result<Listing, Failure>>, Error> {
+    let asks = upstreams.iter().map(|upstream| (*upstream, policy));
+    list_until(&Vec::from_iter(asks), &CancellationToken::new())
+}
+
+fn list_until(
+    asks: &[(&Upstream, RetryPolicy)],
+    stop: &CancellationToken,
+) -> Result<Vec<Result<Listing, Failure>>, Error> {
     let all = || async {
-        let stop = CancellationToken::new();
-        let listings = upstreams.iter().map(|upstream| list_one(upstream, policy, &stop));
+        let listings = asks.iter().map(|(upstream, policy)| list_one(upstream, *policy, stop));
         let listings = futures::stream::iter(Vec::from_iter(listings));
         let mut listings = std::pin::pin!(listings.buffered(AT_ONCE).collect());
         let outcome = crate::server::unless_interrupted(&mut listings).await;
@@ -77,10 +87,18 @@ async fn list_one(
 }
 
 /// The services of `servers`, as they are now.
-pub(crate) fn map(servers: Vec<Server>, policy: RetryPolicy) -> Result<Vec<Lowered>, Error> {
-    let answers = list(&Vec::from_iter(servers.iter().map(|server| &server.upstream)), policy)?;
+pub(crate) fn map(
+    servers: Vec<Server>,
+    policy_of: impl Fn(&Server) -> RetryPolicy,
+) -> Result<Vec<Lowered>, Error> {
+    let asks = servers.iter().map(|server| (&server.upstream, policy_of(server)));
+    let answers = list_until(&Vec::from_iter(asks), &CancellationToken::new())?;
     let finish = |(server, listing): (Server, Result<Listing, Failure>)| {
-        listing.iter().for_each(|listing| listings::store(&server.upstream, listing));
+        match &listing {
+            Ok(listing) => listings::store(&server.upstream, listing),
+            Err(failure) if failure.is_late => listings::note_silence(&server.upstream),
+            Err(_) => {}
+        }
         lower(server, listing.map_err(|failure| failure.message))
     };
     Ok(servers.into_iter().zip(answers).map(finish).collect())
@@ -97,13 +115,32 @@ pub(crate) fn of_config(config: &Config) -> Result<Vec<Lowered>, Error> {
             None => unknown.push(server),
         }
     }
+    let policy_of = |server: &Server| {
+        let most = if listings::was_silent(&server.upstream) { LATER_WAIT } else { FIRST_WAIT };
+        let own = config.service(&server.name).and_then(|(_, own)| own.timeout);
+        RetryPolicy { timeout: own.map_or(most, Duration::from_secs_f64).min(most), retries: 0 }
+    };
     if !unknown.is_empty() {
-        services
-            .extend(map(unknown, RetryPolicy { timeout: Duration::from_secs(20), retries: 0 })?);
+        services.extend(map(unknown, policy_of)?);
     }
     for fault in services.iter_mut().flat_map(|service| &mut service.diagnostics) {
         fault.severity = crate::model::Severity::Warning;
+        if fault.code == "server-failed" {
+            fault.help += "; `mcpgen map` tries it for longer";
+        }
     }
     services.extend(guides::of_folders(&config.skills)?);
     Ok(services)
+}
+
+/// Gives the servers that were too slow for the start their full time. Says whether any answered.
+pub(crate) fn catch_up(config: &Config, stop: &CancellationToken) -> Result<bool, Error> {
+    let servers = Server::all_in(config)?;
+    let upstreams = servers.iter().map(|server| &server.upstream);
+    let late = upstreams.filter(|it| listings::was_silent(it) && listings::load(it).is_none());
+    let policy = RetryPolicy { retries: 0, ..RetryPolicy::default() };
+    let asks = Vec::from_iter(late.map(|upstream| (upstream, policy)));
+    let answers = asks.iter().zip(list_until(&asks, stop)?);
+    let listed = answers.filter_map(|((upstream, _), listing)| Some((upstream, listing.ok()?)));
+    Ok(listed.map(|(upstream, listing)| listings::store(upstream, &listing)).count() > 0)
 }

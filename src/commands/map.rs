@@ -61,7 +61,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         timeout: args.timeout.unwrap_or(RetryPolicy::default().timeout),
         retries: args.retries,
     };
-    let compiled = Compiler::new().config(config).only(gateway::map(servers, policy)?).compile()?;
+    let compiled =
+        Compiler::new().config(config).only(gateway::map(servers, |_| policy)?).compile()?;
     diagnostics::print_all(compiled.diagnostics(), true);
     if !compiled.services().is_empty() {
         Output::new(&args.out).formats([Format::Json, Format::Skills]).write(&compiled)?;

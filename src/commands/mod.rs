@@ -15,6 +15,7 @@ mod map;
 mod mock;
 mod new;
 mod print;
+mod reload;
 mod run;
 mod scan;
 mod search;

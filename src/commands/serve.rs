@@ -1,15 +1,17 @@
 //! `mcpgen serve`.
 
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+
+use tokio_util::sync::CancellationToken;
 
 use super::mock;
+use super::reload::Reloader;
 use super::source::Source;
-use super::watch::Watch;
 use crate::compile::Detail;
-use crate::model::{Compiled, Error, stored};
+use crate::model::{Error, stored};
 use crate::runtime::Runtime;
-use crate::server::{Mode, ServeArgs, Server};
+use crate::server::{Mode, ServeArgs};
 
 /// Serve the tools over MCP, on stdio or HTTP
 #[derive(clap::Args)]
@@ -39,43 +41,32 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     // A plain list of tools says nothing of replies, and starts sooner without their schemas.
     let is_plain = args.serving.mode == Mode::Tools && !args.serving.apps;
     let detail = if is_plain { Detail::Requests } else { Detail::Responses };
-    let compiled = Arc::new(args.source.load(detail)?);
-    let server = args.serving.server(Runtime::builder(Arc::clone(&compiled)))?.reloads(args.watch);
+    let compiled = Arc::new(args.source.load_available(detail)?);
+    let has_late = compiled.diagnostics().iter().any(|fault| fault.code == "server-failed");
+    let is_gateway = has_late || compiled.services().iter().any(|it| it.upstream.is_some());
+    let (announce, changes) = mpsc::channel();
+    let builder = Runtime::builder(Arc::clone(&compiled)).announce_changes(announce);
+    let server = args.serving.server(builder)?.reloads(args.watch || is_gateway);
+    let (source, served) = (args.source, compiled.into());
+    let reloader = Arc::new(Reloader { server: server.clone(), source, detail, served });
     if args.watch {
-        let (mut watch, server) = (Watch::default(), server.clone());
-        watch.add(&compiled);
-        std::thread::spawn(move || keep_current(&server, &args.source, detail, watch, compiled));
+        Arc::clone(&reloader).follow_files();
     }
-    args.serving.serve(&server)?;
-    Ok(ExitCode::SUCCESS)
+    if args.watch || is_gateway {
+        Arc::clone(&reloader).follow_servers(changes);
+    }
+    let stop = CancellationToken::new();
+    std::thread::scope(|scope| {
+        if has_late {
+            scope.spawn(|| reloader.catch_up(&stop));
+        }
+        let _stop_when_done = stop.drop_guard_ref();
+        args.serving.serve(&server).map(|()| ExitCode::SUCCESS)
+    })
 }
 
 /// The allocator's huge pages pay while specs are parsed, and are otherwise a fifth of a server's memory.
 fn use_small_pages() {
     #[cfg(target_os = "linux")]
     let _ = nix::sys::prctl::set_thp_disable(true);
-}
-
-fn keep_current(
-    server: &Server,
-    source: &Source,
-    detail: Detail,
-    mut watch: Watch,
-    mut served: Arc<Compiled>,
-) {
-    loop {
-        watch.wait();
-        let compiled = source.compile_with_servers(detail).inspect(|compiled| watch.add(compiled));
-        let outcome = compiled.and_then(Compiled::ok).map(Arc::new).and_then(|compiled| {
-            if compiled.services() != served.services() {
-                server.reload(Arc::clone(&compiled))?;
-                tracing::info!(tools = compiled.tools().count(), "reloaded");
-                served = compiled;
-            }
-            Ok(())
-        });
-        if let Err(error) = outcome {
-            tracing::error!(%error, "cannot reload, so the tools stay as they were");
-        }
-    }
 }

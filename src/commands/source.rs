@@ -8,7 +8,7 @@ use super::diagnostics;
 use crate::commands::gateway;
 use crate::compile::{Compiler, Detail};
 use crate::model::config::Selector;
-use crate::model::{Compiled, Config, Error};
+use crate::model::{Compiled, Config, Diagnostic, Error};
 use crate::support::cache::Cache;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -81,8 +81,23 @@ impl Source {
     }
 
     /// As [`compile`](Self::compile), with the MCP servers and skills that the config names.
-    pub(super) fn compile_with_servers(&self, detail: Detail) -> Result<Compiled, Error> {
+    fn compile_with_servers(&self, detail: Detail) -> Result<Compiled, Error> {
         self.compiler_with_servers(detail)?.cache(self.cache()).compile()
+    }
+
+    /// The same for a command that makes calls, where a URL that fails stops no other service.
+    pub(super) fn compile_available(&self, detail: Detail) -> Result<Compiled, Error> {
+        let compiler = self.compiler_with_servers(detail)?.cache(self.cache());
+        let mut compiled = compiler.use_last_good_copies().compile()?;
+        let has_others = compiled.tools().next().is_some();
+        let is_of_url =
+            |fault: &&mut Diagnostic| fault.is_error() && fault.location.file.contains("://");
+        for fault in compiled.diagnostics.iter_mut().filter(is_of_url).filter(|_| has_others) {
+            let message = format!("the tools of this spec are left out: {}", fault.message);
+            let warning = Diagnostic::warning("spec-left-out", message).with_help(&fault.help);
+            *fault = warning.at((*fault.location).clone());
+        }
+        Ok(compiled)
     }
 
     fn cache(&self) -> Option<Cache> {
@@ -121,6 +136,11 @@ impl Source {
         Self::usable(self.compile_with_servers(detail)?)
     }
 
+    /// As [`load`](Self::load), with as much as [is available](Self::compile_available).
+    pub(super) fn load_available(&self, detail: Detail) -> Result<Compiled, Error> {
+        Self::usable(self.compile_available(detail)?)
+    }
+
     /// As [`load`](Self::load), for a command that has no use for the config's servers and skills.
     pub(super) fn load_specs(&self, detail: Detail) -> Result<Compiled, Error> {
         Self::usable(self.compile(detail)?)
@@ -144,6 +164,8 @@ impl Source {
                         | "bad-default"
                         | "not-applied"
                         | "outside-input"
+                        | "last-good-copy"
+                        | "spec-left-out"
                         | "server-failed"
                         | "bad-front-matter"
                 )

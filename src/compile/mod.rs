@@ -8,6 +8,7 @@ mod extensions;
 pub(crate) mod guides;
 mod hooks;
 mod inputs;
+mod last_good;
 pub(crate) mod load;
 #[cfg(feature = "cli")]
 pub(crate) mod mcp;
@@ -59,6 +60,7 @@ pub struct Compiler {
     config: Config,
     detail: Detail,
     cache: Option<Cache>,
+    uses_last_good_copies: bool,
     transformers: Vec<Box<dyn Transformer>>,
     validators: Vec<Box<dyn Validator>>,
     namer: Option<Box<dyn ServiceNamer>>,
@@ -122,6 +124,12 @@ impl Compiler {
     #[cfg(feature = "cli")]
     pub(crate) fn cache(self, cache: Option<Cache>) -> Self {
         Self { cache, ..self }
+    }
+
+    /// Where a URL gives no spec, takes the last one that it gave from the cache.
+    #[cfg(feature = "cli")]
+    pub(crate) fn use_last_good_copies(self) -> Self {
+        Self { uses_last_good_copies: true, ..self }
     }
 
     /// Adds services that come from no spec.

@@ -35,6 +35,8 @@ pub(super) struct Outcome {
     pub(super) files_read: Vec<PathBuf>,
     /// Whether a file beside the source has a say in it, or would if it were there.
     needs_other_files: bool,
+    /// Whether a `$ref` names one.
+    pub(super) refers_to_other_files: bool,
 }
 
 /// A spec that failed, with as much as is known of it.
@@ -72,9 +74,10 @@ impl From<&Lowered> for Outcome {
 impl Compiler {
     /// `owner` is the service that the config gives the spec to, and `number` its place in the run.
     /// `settings` is the hash of the config.
-    pub(super) fn compile_source(
+    pub(super) fn compile_text(
         &self,
         source: &Source,
+        text: Result<String, Diagnostic>,
         owner: Option<&String>,
         number: usize,
         settings: u64,
@@ -82,7 +85,6 @@ impl Compiler {
         let mut outcome = Outcome::default();
         let origin = &source.origin;
         outcome.files_read.extend(origin.url.to_file_path().ok().filter(|_| source.text.is_none()));
-        let text = load::text_of(source);
         let entry = text
             .as_ref()
             .ok()
@@ -182,6 +184,7 @@ impl Compiler {
         let spec = Spec::resolve(document, &source.scope, &mut outcome.diagnostics);
         outcome.files_read.extend(spec.files());
         outcome.needs_other_files |= spec.names_other_files;
+        outcome.refers_to_other_files = spec.names_other_files;
         let lower = || openapi::lower(&spec, &options, &mut outcome.diagnostics);
         let (lowered, digest) = rayon::join(lower, || cache::hash(&(spec.documents(), &overlays)));
         let openapi::Lowered { mut service, skipped } = lowered?;

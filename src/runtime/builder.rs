@@ -43,6 +43,8 @@ pub(super) struct Settings {
     pub(super) max_reply_bytes: usize,
     pub(super) environment: Environment,
     pub(super) tokens: Tokens,
+    #[cfg(feature = "cli")]
+    pub(super) sessions: super::backend::mcp::Sessions,
     pub(super) store: Store,
     pub(super) on_request: Vec<Interceptor<Request>>,
     pub(super) on_reply: Vec<Interceptor<Reply>>,
@@ -81,6 +83,8 @@ impl Builder {
             max_reply_bytes: 64 << 20,
             environment: Environment::default(),
             tokens: Tokens::default(),
+            #[cfg(feature = "cli")]
+            sessions: Default::default(),
             store: Store::default(),
             on_request: Vec::new(),
             on_reply: Vec::new(),
@@ -119,6 +123,13 @@ impl Builder {
     #[cfg(feature = "server")]
     pub(crate) fn views(mut self, views: bool) -> Self {
         self.settings.views = views;
+        self
+    }
+
+    /// Where to say that an MCP server has other tools than those that are offered.
+    #[cfg(feature = "cli")]
+    pub(crate) fn announce_changes(mut self, changes: std::sync::mpsc::Sender<()>) -> Self {
+        self.settings.sessions.changes = Some(changes);
         self
     }
 

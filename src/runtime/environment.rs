@@ -53,6 +53,7 @@ impl Environment {
         // The path stays out of the message: a secret is easily put there by mistake.
         let unreadable =
             |error| CallError::auth(format!("cannot read the file that {variable} names: {error}"));
-        self.get(variable).map(std::fs::read_to_string).transpose().map_err(unreadable)
+        let read = |path| std::fs::File::open(path).and_then(crate::support::files::read_text);
+        self.get(variable).map(read).transpose().map_err(unreadable)
     }
 }

@@ -49,7 +49,8 @@ impl Reply {
             return self;
         }
         mask_headers(&mut self.headers, &secrets);
-        self.notes.values_mut().for_each(|note| mask_value(note, &secrets));
+        let data = self.notes.values_mut().chain(&mut self.structured);
+        data.for_each(|value| mask_value(value, &secrets));
         for block in self.blocks.iter_mut().flatten() {
             match block {
                 Content::Text(text) => *text = secrets.mask(std::mem::take(text)),

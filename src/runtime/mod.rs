@@ -157,6 +157,22 @@ impl Runtime {
         auth::check(services, &self.0.settings).map_err(Error::Usage)
     }
 
+    /// What each service lacks. It fails only if that leaves no service to call.
+    #[cfg(feature = "server")]
+    pub(crate) fn lacking_credentials(&self) -> Result<Vec<(&str, String)>, Error> {
+        let services = self.0.compiled.services().iter().zip(&self.0.states);
+        let services = services.filter(|(service, _)| !service.operations.is_empty());
+        let lacking = services.clone().filter_map(|one| {
+            let why = auth::check([one].into_iter(), &self.0.settings).err()?;
+            Some((one.0.name.as_str(), why))
+        });
+        let lacking = Vec::from_iter(lacking);
+        if lacking.len() == services.count() {
+            self.check_credentials()?;
+        }
+        Ok(lacking)
+    }
+
     /// Calls a tool, as a model does. A failure is a result too. Drop the future to cancel.
     pub async fn call(&self, tool: &str, arguments: Arguments) -> ToolResult {
         self.run(Call::new(tool, arguments)).await

@@ -17,6 +17,8 @@ use crate::support::secrets::Secrets;
 
 /// The topic of the note on a stream that had not ended.
 pub(crate) const UNFINISHED: &str = "stream";
+/// Up to this, a tool's words are a note on its data. More are a part of the body.
+const MAX_WORDS_BYTES: usize = 2000;
 
 /// A whole reply, unpacked and otherwise as it came.
 #[derive(Clone)]
@@ -33,6 +35,8 @@ pub struct Reply {
     pub(super) route: Option<Route>,
     /// The blocks as they came, if the tool gave MCP content. The body is their text.
     pub(super) blocks: Option<Vec<Content>>,
+    /// The `structuredContent` that came with them.
+    pub(super) structured: Option<serde_json::Value>,
     /// What a model should know beside the body, by topic.
     pub(super) notes: Arguments,
     /// What the next page changes in the arguments. It is empty if only a link can say.
@@ -67,7 +71,8 @@ impl Reply {
         headers: HeaderMap,
         body: Vec<u8>,
     ) -> Self {
-        let (route, blocks, notes, next_page, secrets, help, fault, unread) = Default::default();
+        let (route, blocks, structured, notes, next_page, secrets, help, fault, unread) =
+            Default::default();
         Self {
             status,
             headers,
@@ -75,6 +80,7 @@ impl Reply {
             call,
             route,
             blocks,
+            structured,
             notes,
             next_page,
             secrets,
@@ -88,7 +94,20 @@ impl Reply {
     pub(super) fn of_blocks(call: Arc<Call>, blocks: Vec<Content>) -> Self {
         let text = blocks.iter().filter_map(Content::as_text).collect::<Vec<_>>().join("\n");
         let mut reply = Self::new(call, StatusCode::OK, HeaderMap::new(), Vec::new());
-        reply.set_body(json::compact(&text).map_or(Decoded::Text(text), Decoded::Json));
+        let texts = || blocks.iter().filter_map(Content::as_text);
+        let mut data =
+            texts().filter(|text| text.starts_with(['{', '['])).filter_map(json::compact);
+        match (json::compact(&text), data.next(), data.next()) {
+            (Some(json), ..) => reply.set_body(Decoded::Json(json)),
+            // Words beside one piece of data: `_select` and scripts are for the data.
+            (None, Some(json), None) if text.len() <= json.len() + MAX_WORDS_BYTES => {
+                let words = texts().filter(|text| json::compact(text).as_ref() != Some(&json));
+                let words = words.collect::<Vec<_>>().join("\n");
+                reply.notes.insert("text".into(), words.into());
+                reply.set_body(Decoded::Json(json));
+            }
+            _ => reply.set_body(Decoded::Text(text)),
+        }
         Self { blocks: Some(blocks), ..reply }
     }
 

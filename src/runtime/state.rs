@@ -21,8 +21,6 @@ pub(super) struct ServiceState {
     pub(super) headers: Vec<(HeaderName, String)>,
     pub(super) clients: Clients,
     pub(super) throttle: Throttle,
-    #[cfg(feature = "cli")]
-    pub(super) session: super::backend::mcp::Session,
 }
 
 impl ServiceState {
@@ -46,8 +44,6 @@ impl ServiceState {
             headers: headers_of(service, settings)?,
             clients: Clients::new(service, &settings.environment),
             throttle: Throttle::default(),
-            #[cfg(feature = "cli")]
-            session: super::backend::mcp::Session::default(),
         })
     }
 

@@ -152,15 +152,18 @@ impl ServeArgs {
         self.serve(&self.server(builder)?)
     }
 
-    /// The first half of [`run`](Self::run). It fails if a service lacks its credentials.
+    /// The first half of [`run`](Self::run). It fails if every service lacks its credentials.
     pub fn server(&self, builder: Builder) -> Result<Server, Error> {
         let mut builder = self.api.apply(builder)?.views(self.apps);
         if self.credential_header.is_some() {
             builder = builder.per_caller_credentials(true);
         }
         let runtime = builder.build()?;
-        runtime.check_credentials()?;
+        let lacking = runtime.lacking_credentials()?;
         process::start_log(self.log_level);
+        for (service, reason) in lacking {
+            tracing::warn!(service, reason, "a service lacks credentials; the others are served");
+        }
         process::log_origins_of_secrets(&runtime);
         let server = Server::new(runtime)
             .mode(self.mode)

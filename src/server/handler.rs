@@ -15,6 +15,7 @@ use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
+use super::client_traits::ClientTraits;
 use super::http::{CallerCredential, Remote};
 use super::tasks::Tasks;
 use super::{Server, apps, confirm, guides, long_calls, resources};
@@ -49,6 +50,7 @@ impl Handler {
         span.in_scope(|| log(result.as_ref(), started));
         let mut result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+        ClientTraits::of(&context, self.0.options.client).fit(&mut result);
         let meta = result
             .view
             .take()

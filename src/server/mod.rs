@@ -21,12 +21,14 @@
 mod apps;
 mod args;
 mod cancellation;
+mod client_traits;
 mod confirm;
 mod guides;
 mod handler;
 mod http;
 mod long_calls;
 mod modes;
+mod oversize;
 mod process;
 mod program;
 mod progress;

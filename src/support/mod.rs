@@ -5,6 +5,8 @@ pub(crate) mod cache;
 pub(crate) mod exact;
 #[cfg(feature = "runtime")]
 pub(crate) mod expiring;
+#[cfg(feature = "runtime")]
+pub(crate) mod files;
 pub(crate) mod headers;
 #[cfg(any(feature = "remote", feature = "runtime"))]
 pub(crate) mod http;

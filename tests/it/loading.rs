@@ -345,3 +345,23 @@ fn validate_gives_structural_faults_as_expected_against_found() {
     }
     assert_eq!(run.stdout, "warnings: 1 tool, 0 errors, 3 warnings\n");
 }
+
+#[test]
+fn an_overlays_update_must_be_of_its_targets_kind() {
+    let project =
+        Project::with_spec("servers: [{url: 'http://127.0.0.1:9'}]\npaths: {/a: {get: {}}}");
+    project.file("mcpgen.toml", "[services.demo]\noverlays = ['overlay.yaml']");
+    for (action, code, words) in [
+        (
+            "{target: $.info, update: text}",
+            1,
+            "the target is an object, and cannot take a plain value",
+        ),
+        ("{target: $.info, update: [a]}", 1, "cannot take a list"),
+        ("{target: $.info.title, update: {a: b}}", 1, "cannot take an object"),
+        ("{target: $, update: {info: text}}", 0, "`info` is an object, and is replaced by a plain"),
+    ] {
+        let run = project.file("overlay.yaml", format!("actions: [{action}]")).run(&["validate"]);
+        assert!(run.code == code && run.stderr.contains(words), "{action}: {run:?}");
+    }
+}

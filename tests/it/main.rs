@@ -1,6 +1,7 @@
 //! The integration tests, in one binary because each costs a link.
 
 mod diff;
+mod encodings;
 mod graph;
 mod install;
 mod layers;
@@ -21,6 +22,7 @@ mod shaping;
 mod skills;
 mod standards;
 mod support;
+mod untrusted;
 #[cfg(unix)]
 mod upstream;
 mod usage;

@@ -15,7 +15,8 @@ const mock = spawn(MCPGEN, ["mock", SPEC, "--http", "127.0.0.1:0", "--items", "1
 after(() => mock.kill());
 const [url] = await once(createInterface(mock.stdout), "line");
 
-const client = new Client({ name: "test", version: "1" });
+const extensions = { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } };
+const client = new Client({ name: "test", version: "1" }, { capabilities: { extensions } });
 const args = ["serve", SPEC, "--apps", "--base-url", url];
 await client.connect(new StdioClientTransport({ command: MCPGEN, args, stderr: "ignore" }));
 after(() => client.close());

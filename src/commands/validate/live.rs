@@ -18,7 +18,8 @@ pub(super) fn check(stored: &Compiled, findings: &mut Findings) -> Result<(), Er
             "--live needs a folder that `mcpgen map` wrote; for an API, use `mcpgen verify`".into(),
         ));
     }
-    let live = Compiler::new().only(gateway::map(servers, RetryPolicy::default())?).compile()?;
+    let live =
+        Compiler::new().only(gateway::map(servers, |_| RetryPolicy::default())?).compile()?;
     findings.all.extend(live.diagnostics().iter().filter(|fault| fault.is_error()).cloned());
     for mut now in live.services {
         let Some(before) = stored.services().iter().find(|service| service.name == now.name) else {

@@ -36,6 +36,12 @@ pub(crate) fn spec(
     text: String,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Document>, Diagnostic> {
+    // UTF-32, and UTF-16 with no byte order mark, read as text with zeros between the letters.
+    if text.bytes().take(4).any(|byte| byte == 0)
+        && (source.is_named || names_a_version(&text.replace('\0', "")))
+    {
+        return Err(source.origin.error("not-utf8", "the file is not UTF-8", "save it as UTF-8"));
+    }
     let mut own_warnings = Vec::new();
     match read::parse(source.origin.clone(), text, &mut own_warnings) {
         Ok(document)

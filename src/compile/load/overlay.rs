@@ -47,7 +47,22 @@ pub(crate) fn apply(
                 (Some(Value::Array(items)), Some(item)) if !item.is_array() => {
                     items.push(item.clone())
                 }
-                (Some(value), Some(update)) => merge(value, update),
+                (Some(value), Some(update)) if !fits(value, update) => {
+                    let (target, given) = (kind(value), kind(update));
+                    let message = format!("the target is {target}, and cannot take {given}");
+                    return Err(fault(action.get("update").unwrap_or(action), &message));
+                }
+                (Some(value), Some(update)) => {
+                    let mut replaced = Vec::new();
+                    merge(value, update, &mut replaced);
+                    warnings.extend(replaced.into_iter().map(|message| {
+                        action.warning(
+                            "bad-overlay",
+                            message,
+                            "if that is meant, `remove` it first",
+                        )
+                    }));
+                }
                 _ => {}
             }
         }
@@ -90,11 +105,29 @@ fn remove(tree: &mut Value, pointer: &str) {
     }
 }
 
-fn merge(value: &mut Value, update: &Value) {
+fn kind(value: &Value) -> &'static str {
+    match value {
+        Value::Object(_) => "an object",
+        Value::Array(_) => "a list",
+        _ => "a plain value",
+    }
+}
+
+fn fits(value: &Value, update: &Value) -> bool {
+    value.is_null() || kind(value) == kind(update)
+}
+
+/// Notes each member that is replaced by a value of another kind.
+fn merge(value: &mut Value, update: &Value, replaced: &mut Vec<String>) {
     match (value, update) {
         (Value::Object(members), Value::Object(updates)) => {
             for (key, update) in updates {
-                merge(members.entry(key).or_insert(Value::Null), update);
+                let member = members.entry(key).or_insert(Value::Null);
+                if !fits(member, update) {
+                    let (was, is) = (kind(member), kind(update));
+                    replaced.push(format!("`{key}` is {was}, and is replaced by {is}"));
+                }
+                merge(member, update, replaced);
             }
         }
         (Value::Array(items), Value::Array(more)) => items.extend_from_slice(more),

@@ -2,6 +2,8 @@
 
 pub(crate) mod address;
 
+use std::collections::BTreeSet;
+
 use rmcp::model::Tool;
 use serde_json::{Map, Value, json};
 
@@ -85,7 +87,11 @@ fn service(
     }
     Ok(Service {
         sources: vec![server.upstream.to_string()],
-        upstream: Some(server.upstream.clone()),
+        upstream: Some(Upstream {
+            read_only_tools: listing.read_only_tools(),
+            listing_digest: Some(listing.digest()),
+            ..server.upstream.clone()
+        }),
         server: None,
         ..service
     })
@@ -103,12 +109,20 @@ fn adopt(operation: &mut Operation, tool: &Tool, group: &str) {
     (operation.method, operation.path, operation.group) =
         (String::new(), String::new(), group.into());
     operation.kind = Kind::Mcp;
+    let schema = &tool.input_schema;
+    let is_open = schema.get("additionalProperties").is_some_and(|others| *others != false)
+        || schema.contains_key("patternProperties");
+    let declared =
+        schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+    let inherited = operation.arguments.iter().map(|argument| &argument.name);
+    operation.open_beyond = is_open
+        .then(|| declared.chain(inherited).cloned().collect::<BTreeSet<_>>().into_iter().collect());
     operation.responses.retain(|reply| reply.schema.is_some());
 }
 
 fn document(listing: &Listing) -> Value {
     let (mut paths, mut schemas) = (Map::new(), Map::new());
-    for (index, tool) in listing.tools.iter().enumerate() {
+    for (index, tool) in listing.tools.iter().enumerate().filter(|(_, tool)| is_for_models(tool)) {
         let mut content = |part: &str, schema: &Map<String, Value>| {
             let name = format!("{}_{part}", text::snake_case(&tool.name));
             let name = if schemas.contains_key(&name) { format!("{name}_{index}") } else { name };
@@ -155,6 +169,12 @@ fn document(listing: &Listing) -> Value {
     })
 }
 
+/// A server with MCP Apps may keep a tool for the buttons of its App.
+fn is_for_models(tool: &Tool) -> bool {
+    let readers = tool.meta.as_ref().and_then(|meta| meta.0.get("ui")?["visibility"].as_array());
+    readers.is_none_or(|readers| readers.iter().any(|reader| reader == "model"))
+}
+
 /// None for a tool without arguments. Named ones stay at the top, even if others may join them.
 fn input_schema(tool: &Tool) -> Option<Map<String, Value>> {
     let mut schema = (*tool.input_schema).clone();
@@ -179,6 +199,8 @@ fn rebase(value: &mut Value, root: &str) {
         Value::Object(members) => {
             members.retain(|key, value| match (key.as_str(), value) {
                 ("$id" | "$schema", Value::String(_)) => false,
+                // In OpenAPI these keep a property out of a request or a reply. Here they are notes.
+                ("readOnly" | "writeOnly", Value::Bool(_)) => false,
                 ("$ref", Value::String(target)) => {
                     let pointer = target
                         .strip_prefix('#')

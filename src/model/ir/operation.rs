@@ -55,6 +55,9 @@ pub struct Operation {
     /// Groups of argument keys of which at most one may be given.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exclusive: Vec<Vec<String>>,
+    /// For a tool that takes arguments beyond those that it declares, the names that it declares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) open_beyond: Option<Vec<String>>,
     /// What is always sent and never offered.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) pinned: Vec<Pinned>,
@@ -294,6 +297,13 @@ pub(crate) struct Link {
 }
 
 impl Operation {
+    /// Whether a key that is no argument's is passed on. A pinned or a hidden one never is.
+    pub(crate) fn passes_on(&self, key: &str) -> bool {
+        self.open_beyond.as_ref().is_some_and(|declared| declared.iter().all(|name| name != key))
+            && self.argument(key).is_none()
+            && !super::FieldNames::new(&self.curation.hide).has(key)
+    }
+
     /// Method and path, such as `GET /pets/{id}`. For a tool of another server, its name there.
     pub fn route(&self) -> String {
         match &self.operation_id {

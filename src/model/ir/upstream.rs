@@ -27,6 +27,12 @@ pub(crate) struct Upstream {
     /// Where the endpoint may be.
     #[serde(skip_serializing_if = "OnlyOrigins::is_unset")]
     pub(crate) only_origins: OnlyOrigins,
+    /// The tools that the server marked as read-only when it was asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) read_only_tools: Vec<String>,
+    /// A hash of all that it said then, unless that is from a mapped folder.
+    #[serde(skip)]
+    pub(crate) listing_digest: Option<u64>,
     /// The values that were written out where a variable now stands. They are never stored.
     #[serde(skip)]
     pub(crate) withheld: Map<String>,
@@ -72,6 +78,20 @@ pub(crate) struct Listing {
     pub(crate) version: String,
     pub(crate) instructions: String,
     pub(crate) tools: Vec<rmcp::model::Tool>,
+}
+
+#[cfg(feature = "cli")]
+impl Listing {
+    pub(crate) fn read_only_tools(&self) -> Vec<String> {
+        let is_marked = |tool: &&rmcp::model::Tool| {
+            tool.annotations.as_ref().is_some_and(|notes| notes.read_only_hint == Some(true))
+        };
+        self.tools.iter().filter(is_marked).map(|tool| tool.name.to_string()).collect()
+    }
+
+    pub(crate) fn digest(&self) -> u64 {
+        crate::support::cache::hash(&crate::support::json::to_text(self))
+    }
 }
 
 /// A skill that someone wrote, which is served as a tool, a prompt and resources.

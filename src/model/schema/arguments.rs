@@ -21,6 +21,7 @@ pub(crate) fn validate_arguments(
             Some(argument) => {
                 found.within(key, validate(schemas, &argument.schema, value, Direction::Request))
             }
+            None if operation.passes_on(key) => {}
             None => found.add(unknown_argument(operation, key)),
         }
     }
@@ -52,7 +53,9 @@ pub(crate) fn unknown_arguments(
     given: &Map<String, Value>,
 ) -> Vec<Violation> {
     let mut found = Found::default();
-    for key in given.keys().filter(|key| operation.argument(key).is_none()) {
+    for key in
+        given.keys().filter(|key| operation.argument(key).is_none() && !operation.passes_on(key))
+    {
         found.add(unknown_argument(operation, key));
     }
     found.0

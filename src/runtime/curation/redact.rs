@@ -120,7 +120,7 @@ impl<'a> Redaction<'a> {
             }
         });
         let kept = Reply::of_blocks(reply.call.clone(), blocks);
-        (reply.body, reply.headers) = (kept.body, kept.headers);
+        (reply.body, reply.headers, reply.notes) = (kept.body, kept.headers, kept.notes);
         reply.blocks = kept.blocks.filter(|_| withheld.is_none());
         withheld
     }

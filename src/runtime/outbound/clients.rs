@@ -16,10 +16,12 @@ pub(in crate::runtime) struct Clients {
     authority: Option<String>,
     certificate: Option<String>,
     key: Option<String>,
-    /// For plain HTTP, for the service's own HTTPS, and for that of others. The second of each
-    /// pair is for loopback.
-    built: Mutex<[[Option<(Tls, Client)>; 2]; 3]>,
+    /// For plain HTTP, for the service's own HTTPS, and for that of others: each for loopback, and
+    /// for beyond.
+    built: Mutex<[[Slot; 2]; 3]>,
 }
+
+type Slot = Option<(Tls, Client)>;
 
 /// The PEM that a client was built with. When its files change, so does the client.
 #[derive(Default, PartialEq)]

@@ -34,7 +34,10 @@ pub(super) fn result(
     };
     let attachments = match blocks {
         Some(blocks) if select.is_none() && !has_schema && fits(&blocks) => {
-            return Ok(ToolResult::new(blocks));
+            return Ok(ToolResult {
+                structured_content: reply.structured,
+                ..ToolResult::new(blocks)
+            });
         }
         blocks => blocks.into_iter().flatten().filter(|block| block.as_text().is_none()),
     };

@@ -25,7 +25,7 @@ pub(crate) struct View {
     restarts: bool,
     /// The whole reply, where the model gets only a part.
     #[serde(skip_serializing_if = "Option::is_none")]
-    reply: Option<String>,
+    pub(crate) reply: Option<String>,
 }
 
 impl View {

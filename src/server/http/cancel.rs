@@ -15,6 +15,7 @@ use serde::Deserialize;
 use crate::runtime::store::unguessable;
 use crate::server::Server;
 use crate::server::cancellation::Cancellation;
+use crate::server::client_traits::ClientTraits;
 use crate::server::handler::owner_of;
 use crate::support::json;
 
@@ -57,7 +58,7 @@ pub(super) async fn heed(State(server): State<Server>, request: Request, next: N
     let cancelled = params.request_id.filter(|_| method == "notifications/cancelled");
     let cancellation = cancelled.and_then(|id| cancellation(&parts, &id));
     // rmcp checks the host, the origin and the rest, so its answer comes first.
-    let mut response = next.run(Request::from_parts(parts, Body::from(body))).await;
+    let mut response = next.run(Request::from_parts(parts, Body::from(body.clone()))).await;
     if !response.status().is_success() {
         return response;
     }
@@ -67,7 +68,7 @@ pub(super) async fn heed(State(server): State<Server>, request: Request, next: N
             tracing::warn!(%error, "cannot cancel a call");
         }
     } else if method == "initialize" {
-        let session = HeaderValue::try_from(unguessable()).ok();
+        let session = HeaderValue::try_from(unguessable() + &ClientTraits::marks_for(&body)).ok();
         response.headers_mut().extend(session.map(|session| (SESSION, session)));
     }
     response

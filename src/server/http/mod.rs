@@ -2,6 +2,7 @@
 
 mod cancel;
 mod guard;
+mod intake;
 mod listener;
 
 use std::io;
@@ -20,13 +21,12 @@ use serde_json::{Value, json};
 pub(super) use self::cancel::cancellation;
 pub(super) use self::guard::CallerCredential;
 use self::guard::{Guard, TOKEN_VARIABLE};
+use self::intake::InFlight;
 use self::listener::ClosingListener;
-use super::{Handler, Server};
+use super::{Handler, Server, oversize};
 use crate::model::Error;
 use crate::runtime::Blanket;
 
-/// As on stdio: room for a file of 12 MiB as base64.
-const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// After a stop, open connections are still served for this long. A proxy cannot tell a request
 /// that met a closing connection from one that was acted on, so it could not send it elsewhere.
 const LINGER: Duration = Duration::from_secs(1);
@@ -130,7 +130,7 @@ impl Http {
         Ok(StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
-            .with_max_request_body_bytes(MAX_REQUEST_BYTES)
+            .with_max_request_body_bytes(oversize::MAX_BYTES)
             .with_allowed_hosts(hosts)
             .with_allowed_origins(origins)
             .enforce_origin_validation())
@@ -145,9 +145,11 @@ pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
     let (handler, sessions) = (server.clone(), Arc::new(NeverSessionManager::default()));
     let mcp =
         StreamableHttpService::new(move || Ok(Handler(handler.clone())), sessions, http.config()?);
+    let in_flight = InFlight::default();
     let mut router = Router::new()
         .route_service("/mcp", mcp)
-        .route_layer(middleware::from_fn_with_state(server.clone(), cancel::heed));
+        .route_layer(middleware::from_fn_with_state(server.clone(), cancel::heed))
+        .route_layer(middleware::from_fn_with_state(in_flight.clone(), intake::take));
     if !http.address.ip().is_loopback() || http.behind_proxy || !http.hosts.is_empty() {
         router = router.route_layer(Extension(Remote));
     }
@@ -171,7 +173,14 @@ pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
         stopping.cancelled().await;
         tokio::time::sleep(LINGER).await;
     };
-    axum::serve(listener, router).with_graceful_shutdown(lingered).await.map_err(failed)
+    let drained = async {
+        server.stopping.cancelled().await;
+        in_flight.drained().await;
+    };
+    tokio::select! {
+        ended = axum::serve(listener, router).with_graceful_shutdown(lingered) => ended.map_err(failed),
+        () = drained => Ok(()),
+    }
 }
 
 async fn health(State(server): State<Server>) -> (StatusCode, Json<Value>) {

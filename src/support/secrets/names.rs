@@ -17,6 +17,7 @@ const ENDINGS: &[&str] = &[
     "privatekey",
     "secret",
     "secretkey",
+    "secrets",
     "sessid",
     "sessionid",
     "token",
@@ -24,8 +25,19 @@ const ENDINGS: &[&str] = &[
 const STRONG_WORDS: &[&str] =
     &["authentication", "authorization", "bearer", "cookie", "jwt", "pwd"];
 /// These often name something else, such as an issue's key or a user's login.
-const WEAK_WORDS: &[&str] =
-    &["auth", "keys", "login", "oauth", "pass", "pat", "session", "sig", "signature", "tokens"];
+const WEAK_WORDS: &[&str] = &[
+    "appid",
+    "auth",
+    "keys",
+    "login",
+    "oauth",
+    "pass",
+    "pat",
+    "session",
+    "sig",
+    "signature",
+    "tokens",
+];
 /// Before `key`, these leave no doubt.
 const KINDS_OF_KEY: &[&str] = &[
     "access",

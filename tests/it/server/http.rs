@@ -33,7 +33,7 @@ fn send(address: &str, line: &str, headers: &[&str]) -> TcpStream {
     stream
 }
 
-fn receive(mut stream: TcpStream) -> (u16, Value) {
+pub(super) fn receive(mut stream: TcpStream) -> (u16, Value) {
     let mut text = String::new();
     stream.read_to_string(&mut text).unwrap();
     let (head, body) = text.split_once("\r\n\r\n").unwrap();

@@ -4,9 +4,12 @@ mod code;
 #[cfg(unix)]
 mod gateway;
 mod http;
+mod limits;
 mod long_calls;
 mod modes;
 mod stdio;
+#[cfg(unix)]
+mod upstreams;
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};

@@ -1,14 +1,19 @@
 //! A session with one MCP server.
 
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{ClientConfig, Implementation, ProtocolVersion};
-use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, NotificationContext,
+    RunningService,
+};
 use rmcp::transport::TokioChildProcess;
-use rmcp::{Peer, RoleClient};
+use rmcp::{ClientHandler, Peer, RoleClient};
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, Command};
+use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
 use super::Values;
@@ -28,15 +33,22 @@ pub(crate) struct Failure {
     pub(crate) message: String,
     /// Whether trying again cannot help.
     pub(crate) is_permanent: bool,
+    /// Whether the time ran out.
+    pub(crate) is_late: bool,
 }
 
 impl Failure {
     pub(crate) fn transient(message: impl ToString) -> Self {
-        Self { message: message.to_string(), is_permanent: false }
+        Self { message: message.to_string(), is_permanent: false, is_late: false }
     }
 
     pub(crate) fn permanent(message: impl ToString) -> Self {
-        Self { message: message.to_string(), is_permanent: true }
+        Self { is_permanent: true, ..Self::transient(message) }
+    }
+
+    pub(super) fn late(timeout: Duration) -> Self {
+        let message = format!("it did not answer in {} s", timeout.as_secs_f64());
+        Self { is_late: true, ..Self::transient(message) }
     }
 }
 
@@ -44,11 +56,31 @@ impl Failure {
 /// [`close`](Self::close), which waits for the process and all that it started.
 #[derive(Default)]
 pub(crate) struct Connection {
-    session: Option<RunningService<RoleClient, ClientConfig>>,
+    session: Option<RunningService<RoleClient, Client>>,
     /// Gives the end of the process's log once nothing can write to it any more.
     log: Option<JoinHandle<String>>,
     pub(super) secrets: Secrets,
     starts: usize,
+    /// Told when the server says that its tools have changed.
+    pub(super) tools_changed: Arc<Notify>,
+}
+
+/// This end of a session.
+struct Client {
+    tools_changed: Arc<Notify>,
+}
+
+impl ClientHandler for Client {
+    fn get_info(&self) -> ClientConfig {
+        let mut config = ClientConfig::default();
+        config.client_info = Implementation::new("mcpgen", env!("CARGO_PKG_VERSION"));
+        config.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+        config
+    }
+
+    async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
+        self.tools_changed.notify_one();
+    }
 }
 
 impl Connection {
@@ -60,9 +92,7 @@ impl Connection {
     ) -> Result<Listing, Failure> {
         let listing =
             tokio::time::timeout(timeout, async { list(&self.open(upstream).await?).await });
-        let late =
-            || Failure::transient(format!("it did not answer in {} s", timeout.as_secs_f64()));
-        listing.await.unwrap_or_else(|_| Err(late()))
+        listing.await.unwrap_or_else(|_| Err(Failure::late(timeout)))
     }
 
     /// Opens with `initialize`, since some older servers exit at a request that they do not know.
@@ -99,11 +129,8 @@ impl Connection {
         &mut self,
         upstream: &Upstream,
         lifecycle: ClientLifecycleMode,
-    ) -> Result<Result<RunningService<RoleClient, ClientConfig>, ClientInitializeError>, Failure>
-    {
-        let mut client = ClientConfig::default();
-        client.client_info = Implementation::new("mcpgen", env!("CARGO_PKG_VERSION"));
-        client.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+    ) -> Result<Result<RunningService<RoleClient, Client>, ClientInitializeError>, Failure> {
+        let client = Client { tools_changed: Arc::clone(&self.tools_changed) };
         let mut values = Values::new(upstream);
         if let Some(url) = &upstream.url {
             let transport =
@@ -146,7 +173,7 @@ impl Connection {
     }
 }
 
-async fn list(peer: &Peer<RoleClient>) -> Result<Listing, Failure> {
+pub(super) async fn list(peer: &Peer<RoleClient>) -> Result<Listing, Failure> {
     let mut listing = Listing::default();
     let info = peer.peer_info();
     if let Some(about) = info.as_ref().and_then(|info| info.server_info.as_ref()) {

@@ -3,48 +3,38 @@
 mod connection;
 mod http;
 pub(crate) mod listings;
+mod session;
 mod values;
 
 use std::sync::Arc;
 
+use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ErrorCode};
-use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
 
 pub(crate) use self::connection::{Connection, Failure, START_TIMEOUT};
 pub(in crate::runtime) use self::http::url_of_secrets;
+pub(in crate::runtime) use self::session::Sessions;
 pub(crate) use self::values::Values;
-use crate::model::ir::{Place, Upstream};
+use crate::model::ir::Place;
 use crate::runtime::arguments::Checked;
-use crate::runtime::{Arguments, CallError, Category, Content, Reply, Runtime, Target};
+use crate::runtime::{Arguments, CallError, Category, Content, Reply, Target};
 use crate::support::text;
-
-/// The session with a service's server. It is opened by the first call, and again if it ends.
-#[derive(Default)]
-pub(in crate::runtime) struct Session(Mutex<Connection>);
-
-impl Runtime {
-    /// Stops the servers that calls have started.
-    pub(crate) async fn close(&self) {
-        let states = self.0.states.iter();
-        let closing = states.map(|state| async { state.session.0.lock().await.close().await });
-        futures::future::join_all(closing).await;
-    }
-}
 
 pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
     let upstream = target.service.upstream.as_ref();
     let upstream = upstream.ok_or_else(|| CallError::system("the service names no MCP server"))?;
-    let (session, timeout) = (&target.state.session, target.timeout());
-    let (peer, start) = session.peer(upstream).await?;
-    let tool = target.operation.operation_id.clone().unwrap_or_default();
+    let session = target.settings.sessions.of(&target.service.name, upstream).await;
+    let (timeout, tool) =
+        (target.timeout(), target.operation.operation_id.clone().unwrap_or_default());
+    let (peer, start) = session.peer(timeout).await?;
+    session.check_mark(upstream, &tool)?;
     let request = CallToolRequestParams::new(tool).with_arguments(arguments_of(&checked));
     let late = |_| CallError::system(format!("no answer came in {} s", timeout.as_secs_f64()));
     // If this is dropped, at the timeout or with the whole call, the server is told to stop.
     let outcome =
         tokio::time::timeout(timeout, peer.call_tool_once(request)).await.map_err(late)?;
-    let mut connection = session.0.lock().await;
+    let mut connection = session.connection.lock().await;
     let error = match outcome {
         Ok(CallToolResponse::Complete(result)) if result.is_error == Some(true) => {
             let blocks = blocks_of(result);
@@ -53,7 +43,10 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
             CallError::user(text::shorten(&said, target.settings.result_budget))
         }
         Ok(CallToolResponse::Complete(result)) => {
-            let reply = Reply::of_blocks(Arc::clone(&checked.call), blocks_of(result));
+            let structured = result.structured_content.clone();
+            let mut reply = Reply::of_blocks(Arc::clone(&checked.call), blocks_of(result));
+            // Redaction works on the blocks, which hold all of it.
+            reply.structured = structured.filter(|_| target.operation.curation.redact.is_empty());
             return Ok(Reply { secrets: connection.secrets.clone(), ..reply });
         }
         Ok(_) => CallError::system("the tool asks its client for more, which is not passed on"),
@@ -64,7 +57,9 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
 
 /// The arguments as the server names them, with the pinned ones.
 fn arguments_of(checked: &Checked<'_>) -> Arguments {
-    let mut arguments = Arguments::new();
+    let others = checked.values().iter().filter(|(key, _)| checked.operation.passes_on(key));
+    let mut arguments: Arguments =
+        others.map(|(key, value)| (key.clone(), value.clone())).collect();
     for (argument, value) in checked.filled() {
         match (argument.place, value) {
             (Place::Body, Value::Object(whole)) => arguments.extend(whole.clone()),
@@ -100,26 +95,7 @@ async fn failure(why: ServiceError, connection: &mut Connection, start: usize) -
         .with_help("The next call connects again. This one may have had its effect.")
 }
 
-impl Session {
-    /// The other end, and the number of the start that it comes from.
-    async fn peer(&self, upstream: &Upstream) -> Result<(Peer<RoleClient>, usize), CallError> {
-        let mut connection = self.0.lock().await;
-        if connection.peer().is_none() {
-            connection.close().await;
-            match connection.open_and_list(upstream, START_TIMEOUT).await {
-                Ok(listing) => listings::store(upstream, &listing),
-                Err(failure) => {
-                    let why = connection.explain(failure).await.message;
-                    return Err(CallError::system(format!("the server did not start: {why}")));
-                }
-            }
-        }
-        let peer = connection.peer().map(|peer| (peer.clone(), connection.starts()));
-        peer.ok_or_else(|| CallError::system("the server stopped at once"))
-    }
-}
-
-/// Structured content counts only where there is no other, since it would pass the budget by.
+/// Structured content gets a block too, unless the text says the same, since a model may see only text.
 fn blocks_of(result: CallToolResult) -> Vec<Content> {
     let block = |block| match json!(block) {
         block if block["type"] == "text" => {
@@ -128,8 +104,25 @@ fn blocks_of(result: CallToolResult) -> Vec<Content> {
         other => Content::Other(other),
     };
     let mut blocks: Vec<_> = result.content.into_iter().map(block).collect();
-    if blocks.is_empty() {
-        blocks.extend(result.structured_content.map(|data| Content::Text(data.to_string())));
-    }
+    let texts: Vec<_> = blocks.iter().filter_map(Content::as_text).collect();
+    let untold = result.structured_content.filter(|data| !tell(&texts, data));
+    blocks.extend(untold.map(|data| Content::Text(data.to_string())));
     blocks
+}
+
+/// SDKs wrap what is no object as `{"result": …}`, and give each item of a list a block.
+fn tell(texts: &[&str], data: &Value) -> bool {
+    let is = |text: &&str, data: &Value| {
+        data.as_str() == Some(text)
+            || serde_json::from_str::<Value>(text).is_ok_and(|said| said == *data)
+    };
+    let wrapped =
+        data.as_object().filter(|members| members.len() == 1).and_then(|it| it.values().next());
+    let is_list = |items: &Vec<Value>| {
+        !texts.is_empty()
+            && items.len() == texts.len()
+            && texts.iter().zip(items).all(|(a, b)| is(a, b))
+    };
+    texts.iter().any(|text| is(text, data) || wrapped.is_some_and(|inner| is(text, inner)))
+        || wrapped.and_then(Value::as_array).is_some_and(is_list)
 }

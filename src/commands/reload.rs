@@ -1,0 +1,69 @@
+//! Keeps a server's tools current: as specs change, and as the MCP servers behind it do.
+
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+
+use tokio_util::sync::CancellationToken;
+
+use super::gateway;
+use super::source::Source;
+use super::watch::Watch;
+use crate::compile::Detail;
+use crate::model::Compiled;
+use crate::server::Server;
+
+pub(super) struct Reloader {
+    pub(super) server: Server,
+    pub(super) source: Source,
+    pub(super) detail: Detail,
+    pub(super) served: Mutex<Arc<Compiled>>,
+}
+
+impl Reloader {
+    /// Reloads whenever a file that was read changes.
+    pub(super) fn follow_files(self: Arc<Self>) {
+        let mut watch = Watch::default();
+        watch.add(&self.served.lock().unwrap_or_else(PoisonError::into_inner));
+        thread::spawn(move || {
+            loop {
+                watch.wait();
+                self.reload(|compiled| watch.add(compiled));
+            }
+        });
+    }
+
+    /// Reloads whenever an MCP server has other tools.
+    pub(super) fn follow_servers(self: Arc<Self>, changes: mpsc::Receiver<()>) {
+        thread::spawn(move || {
+            while changes.recv().is_ok() {
+                changes.try_iter().for_each(drop);
+                self.reload(|_| {});
+            }
+        });
+    }
+
+    /// Adds the tools of the MCP servers that were too slow for the start, once they answer.
+    pub(super) fn catch_up(&self, stop: &CancellationToken) {
+        if self.source.config().and_then(|config| gateway::catch_up(&config, stop)).unwrap_or(false)
+        {
+            self.reload(|_| {});
+        }
+    }
+
+    /// `inspect` sees what was compiled, also if it has faults.
+    fn reload(&self, inspect: impl FnOnce(&Compiled)) {
+        let mut served = self.served.lock().unwrap_or_else(PoisonError::into_inner);
+        let compiled = self.source.compile_available(self.detail).inspect(inspect);
+        let outcome = compiled.and_then(Compiled::ok).map(Arc::new).and_then(|compiled| {
+            if compiled.services() != served.services() {
+                self.server.reload(Arc::clone(&compiled))?;
+                tracing::info!(tools = compiled.tools().count(), "reloaded");
+                *served = compiled;
+            }
+            Ok(())
+        });
+        if let Err(error) = outcome {
+            tracing::error!(%error, "cannot reload, so the tools stay as they were");
+        }
+    }
+}
