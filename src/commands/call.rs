@@ -111,6 +111,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
 
 async fn single(runtime: &Runtime, args: &Args, call: Call) -> bool {
     let result = if args.dry_run {
+        if runtime.tool(&call.tool).is_some_and(|(_, tool)| tool.workflow().is_some()) {
+            note!("The first request of the workflow. The others depend on its reply.");
+        }
         let show = |request| print_request(runtime, &request, args.json);
         let Err(error) = runtime.preview(call).map(show) else { return true };
         error.into()

@@ -42,7 +42,10 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
         print::table(
             &compiled
                 .tools()
-                .map(|(_, tool)| [tool.name.clone(), tool.method.clone(), tool.title.clone()])
+                .map(|(_, tool)| {
+                    let kind = tool.workflow().map_or(&*tool.method, |_| "workflow");
+                    [tool.name.clone(), kind.to_owned(), tool.title.clone()]
+                })
                 .collect::<Vec<_>>(),
         );
     }

@@ -65,6 +65,11 @@ fn print_tool(graph: &Graph, service: &Service, operation: &Operation) {
     for group in &operation.exclusive {
         out!("  Give at most one of {}.", group.join(", "));
     }
+    if let Some(workflow) = operation.workflow() {
+        out!("\n{BOLD}Steps{BOLD:#}");
+        let steps = workflow.steps.iter().map(|step| [format!("  {}", step.id), step.tool.clone()]);
+        print::table(&steps.collect::<Vec<_>>());
+    }
     let needs = graph.needs(&operation.name).filter(|need| !need.givers.is_empty());
     let ids: Vec<_> =
         needs.map(|need| [format!("  {}", need.via), need.givers.join(", ")]).collect();

@@ -162,6 +162,7 @@ impl Source {
                     "no-match"
                         | "hide-required"
                         | "bad-default"
+                        | "bad-workflow"
                         | "not-applied"
                         | "outside-input"
                         | "last-good-copy"

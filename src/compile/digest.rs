@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::model::Compiled;
+use crate::support::json;
 
 /// By name, for each service that was compiled from specs. `settings` is the hash of the config.
 ///
@@ -24,6 +25,8 @@ pub(super) fn of_services(compiled: &Compiled, settings: u64) -> HashMap<String,
         for tool in &service.operations {
             (&tool.name, &tool.aliases, &tool.requires).hash(&mut state);
         }
+        let workflows = service.operations.iter().filter(|tool| tool.workflow().is_some());
+        workflows.chain(&service.unlisted).for_each(|tool| json::to_text(tool).hash(&mut state));
         Some((service.name.clone(), state.finish()))
     });
     digests.collect()

@@ -20,6 +20,8 @@ pub(crate) struct Inputs {
     pub(super) owners: HashMap<Url, String>,
     /// The inputs as they were written, for a message.
     pub(super) named: Vec<PathBuf>,
+    /// Where a reference may lead, beside its own folder or origin.
+    pub(super) allowed: Vec<Url>,
 }
 
 impl Inputs {
@@ -76,7 +78,7 @@ impl Inputs {
                 );
             }
         }
-        Ok(inputs)
+        Ok(Self { allowed, ..inputs })
     }
 
     /// The files that may be specs, by name, unless an input is not a file on this machine.

@@ -1,5 +1,6 @@
 //! Runs the stages, from inputs to finished services.
 
+mod arazzo;
 pub(crate) mod assemble;
 mod detail;
 mod digest;
@@ -26,6 +27,7 @@ pub(crate) use self::detail::Detail;
 pub use self::hooks::{ServiceNamer, Transformer, Validator};
 pub(crate) use self::inputs::Inputs;
 use self::load::Source;
+use crate::model::workflow::reach;
 use crate::model::{Compiled, Config, Error, diagnostic};
 use crate::support::cache::Cache;
 use crate::support::text;
@@ -183,7 +185,9 @@ impl Compiler {
             .zip(&specs)
             .for_each(|(found, spec)| found.service.clone_from(&spec.name));
         compiled.services = assemble::join(specs);
+        let workflows = arazzo::add(&mut compiled, inputs, &self.config);
         assemble::configure(&mut compiled.services, &self.config, &mut compiled.diagnostics);
+        workflows.link(&mut compiled.services, &self.config);
         let stored = self.stored_services(inputs, &mut compiled)?;
         assemble::requirements::assign(
             &mut compiled.services,
@@ -258,8 +262,10 @@ impl Compiler {
                         folder.display()
                     )));
                 }
-                assemble::apply_to_service(&mut service, &self.config);
-                assemble::protect(&mut service, &self.config, &mut compiled.diagnostics);
+                service.change_all(|service| {
+                    assemble::apply_to_service(service, &self.config);
+                    assemble::protect(service, &self.config, &mut compiled.diagnostics);
+                });
                 compiled
                     .files_read
                     .push(folder.join(crate::model::stored::service_path(&service.name)));
@@ -283,6 +289,7 @@ impl Compiler {
             .par_iter_mut()
             .flat_map_iter(|service| assemble::finish(service, &validators));
         compiled.diagnostics.par_extend(warnings);
+        reach::settle(&mut compiled.services);
         compiled.counts.filtered =
             compiled.counts.operations.saturating_sub(compiled.counts.skipped + kept);
         compiled.counts.skipped += kept - compiled.tools().count();

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use crate::model::config::Filter;
 use crate::model::graph::Graph;
 use crate::model::ir::{Operation, Service};
+use crate::model::workflow::reach;
 use crate::model::{Diagnostic, Error};
 
 /// The services of one run, with what the compiler found on the way.
@@ -120,11 +121,13 @@ impl Compiled {
         if errors.is_empty() { Ok(self) } else { Err(Error::Invalid(errors)) }
     }
 
-    /// Drops the tools that the filter does not keep.
+    /// Drops the tools that the filter does not keep, and each workflow with a step that it excludes.
     pub(crate) fn retain(&mut self, filter: &Filter) {
+        reach::set_aside(&mut self.services, |step| filter.excludes(step));
         for service in &mut self.services {
             service.operations.retain(|operation| filter.keeps(operation));
         }
+        reach::settle(&mut self.services);
         self.graph = OnceLock::new();
     }
 

@@ -6,6 +6,12 @@ pub(crate) const MAX_KEY_LENGTH: usize = 64;
 /// The arguments that steer a call and are not sent.
 pub(crate) const CONTROL_KEYS: [&str; 4] = ["_select", "_max_pages", "_content_type", "_accept"];
 
+/// The steps of one run of a workflow, those of the workflows within it too.
+pub(crate) const MAX_STEPS: usize = 1000;
+pub(crate) const MAX_NESTED_WORKFLOWS: usize = 50;
+/// The longest wait before a step is taken again.
+pub(crate) const MAX_RETRY_SECONDS: f64 = 300.0;
+
 pub(crate) fn is_key_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
 }

@@ -11,6 +11,7 @@ pub(crate) mod paging;
 pub(crate) mod schema;
 pub(crate) mod stored;
 pub(crate) mod typed;
+pub(crate) mod workflow;
 
 pub use self::compiled::Compiled;
 pub use self::config::Config;

@@ -59,7 +59,7 @@ pub(crate) struct Paging<'a> {
 impl<'a> Paging<'a> {
     /// How the operation pages, if it does and asking it again changes nothing.
     pub(crate) fn of(operation: &'a Operation) -> Option<Self> {
-        if !only_reads(operation) {
+        if !only_reads(operation) || operation.workflow().is_some() {
             return None;
         }
         let candidates: Vec<(String, &Argument)> = (operation.arguments.iter())

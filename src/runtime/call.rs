@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use url::Url;
 
+use super::backend::workflow::AsStep;
 use super::caller::Caller;
 use super::curation::confirm::{Consent, User};
 use super::progress::Progress;
@@ -26,6 +27,8 @@ pub struct Call {
     pub(super) link: Option<Url>,
     /// How many items the pages before this one had, where they were counted.
     pub(super) items_before: Option<u64>,
+    /// What a workflow asks of it, if it is a step.
+    pub(super) step: Option<Box<AsStep>>,
 }
 
 /// What travels with a call, and with each call that it leads to.

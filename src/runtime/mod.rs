@@ -99,6 +99,7 @@ struct Shared {
 /// An operation, with all that a call to it draws on.
 #[derive(Clone, Copy)]
 struct Target<'a> {
+    runtime: &'a Runtime,
     settings: &'a Settings,
     state: &'a ServiceState,
     service: &'a Service,
@@ -248,11 +249,22 @@ impl Runtime {
         self.target(name).ok_or_else(|| self.unknown_tool(name))
     }
 
+    /// What a workflow's step calls, which may be an operation that is no tool.
+    fn callee(&self, name: &str) -> Result<Target<'_>, CallError> {
+        let Shared { compiled, settings, states, .. } = &*self.0;
+        let unlisted = compiled.services().iter().zip(states).find_map(|(service, state)| {
+            let operation = service.unlisted.iter().find(|operation| operation.name == name)?;
+            Some(Target { runtime: self, settings, state, service, operation })
+        });
+        unlisted.map_or_else(|| self.find(name), Ok)
+    }
+
     fn target(&self, name: &str) -> Option<Target<'_>> {
         let Shared { compiled, settings, states, index } = &*self.0;
         let &(at, position) = index.get_or_init(|| index_of(compiled)).get(name)?;
         let service = &compiled.services()[at];
         Some(Target {
+            runtime: self,
             settings,
             state: &states[at],
             service,

@@ -74,8 +74,14 @@ impl Runtime {
     fn targets_by_service(&self) -> impl Iterator<Item = impl Iterator<Item = Target<'_>>> {
         let settings = &*self.0.settings;
         self.0.compiled.services().iter().zip(&self.0.states).map(move |(service, state)| {
-            let operations = service.operations.iter();
-            operations.map(move |operation| Target { settings, state, service, operation })
+            let operations = service.all_operations();
+            operations.map(move |operation| Target {
+                runtime: self,
+                settings,
+                state,
+                service,
+                operation,
+            })
         })
     }
 }

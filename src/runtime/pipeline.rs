@@ -35,7 +35,16 @@ impl Runtime {
         call: Call,
         reader: Reader,
     ) -> Result<Executed<'_>, CallError> {
-        let target = self.find(&call.tool)?;
+        self.execute_on(self.find(&call.tool)?, call, reader).await
+    }
+
+    /// All that follows finding the tool. The steps of a workflow start here.
+    pub(super) async fn execute_on<'a>(
+        &self,
+        target: Target<'a>,
+        call: Call,
+        reader: Reader,
+    ) -> Result<Executed<'a>, CallError> {
         permit(target, &call.context)?;
         let checked = check_arguments(target, call, reader)?;
         let mut controls = checked.controls.clone();
@@ -70,7 +79,10 @@ impl Runtime {
 
     /// The request that a call would send, with its secrets masked. Nothing is sent.
     pub fn preview(&self, call: Call) -> Result<Request, CallError> {
-        let target = self.find(&call.tool)?;
+        self.preview_on(self.find(&call.tool)?, call)
+    }
+
+    pub(super) fn preview_on(&self, target: Target<'_>, call: Call) -> Result<Request, CallError> {
         permit(target, &call.context)?;
         let request = backend::preview(target, &check_arguments(target, call, Reader::Model)?)?;
         outbound::admit(target, &request.url)?;
@@ -101,7 +113,7 @@ fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
             "this server needs each caller's own API credential, and none came"
         }
         Kind::Mcp => "the tool runs with the server's own credentials, not a caller's",
-        Kind::Http | Kind::Guide => return Ok(()),
+        Kind::Http | Kind::Guide | Kind::Workflow(_) => return Ok(()),
     };
     Err(CallError::auth(refusal))
 }

@@ -255,6 +255,23 @@ fn a_workflow_can_be_followed_from_nothing() {
     assert!(!skill.contains("New disk"), "{skill}");
 }
 
+#[test]
+fn a_workflow_has_only_required_steps_and_makes_nothing_that_it_can_look_up() {
+    let project = Project::with_spec(&api("
+        POST /teams create_team
+        GET /teams list_teams
+        POST /milestones create_milestone
+        GET /milestones list_milestones
+        POST /issues create_issue {team_id!: {type: string}, milestone_id: {type: string}, next_milestone_id: {type: string}}
+        POST /boards create_board {team_id!: {type: string}}
+        POST /clubs create_club {milestone_name!: {type: string}}
+    "));
+    project.run(&["generate"]).ok();
+    let skill = project.read("generated/skills/demo/SKILL.md");
+    assert!(skill.contains("- New issue: demo_list_teams → demo_create_issue\n"), "{skill}");
+    assert_eq!(skill.matches("- New ").count(), 1, "{skill}");
+}
+
 fn shop() -> Project {
     Project::with_spec(&api("
         POST /products create_product {default_price_id: {type: string}}

@@ -47,8 +47,9 @@ impl Receipt {
         config: &Config,
         formats: &[Format],
     ) -> Option<Self> {
-        let overlays = config.services.values().flat_map(|service| &service.overlays);
-        let named: Vec<_> = overlays
+        let listed =
+            config.services.values().flat_map(|it| it.overlays.iter().chain(&it.workflows));
+        let named: Vec<_> = listed
             .chain(config.templates.iter().map(|each| &each.template))
             .chain(&config.path)
             .collect();

@@ -77,6 +77,10 @@ pub(crate) async fn serve(
     options: Options,
 ) -> Result<(), Error> {
     services.retain(Service::is_api);
+    for service in &mut services {
+        service.operations.append(&mut service.unlisted);
+        service.drop_workflows();
+    }
     let store = Mutex::new(Store::new(options.items));
     let mock = Mock { routes: Routes::new(services), options, store, requests: AtomicU64::new(0) };
     let router = Router::new().fallback(handle).layer(DefaultBodyLimit::max(MAX_BODY_BYTES));

@@ -101,11 +101,16 @@ impl Copy {
         );
     }
 
-    /// Points a service's settings at the copies of its spec and its overlays.
+    /// Points a service's settings at the copies of its spec, its workflows and its overlays.
     fn set_paths(&mut self, key: &str, config: &Config) -> Result<(), Error> {
         let Some(own) = config.services.get(key) else { return Ok(()) };
         if let Some(spec) = own.spec.as_ref().and_then(|spec| self.place(spec)) {
             self.set(key, "spec", value(spec));
+        }
+        if !own.workflows.is_empty() {
+            let place =
+                |path: &PathBuf| self.place(path).unwrap_or_else(|| path.display().to_string());
+            self.set(key, "workflows", value(own.workflows.iter().map(place).collect::<Array>()));
         }
         let mut overlays = Array::new();
         for overlay in &own.overlays {

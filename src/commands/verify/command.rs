@@ -74,6 +74,7 @@ enum Format {
 pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
     let mut compiled = args.source.load_specs(Detail::Responses)?;
     compiled.services.retain(Service::is_api);
+    compiled.services.iter_mut().for_each(Service::drop_workflows);
     let compiled = Arc::new(compiled);
     // Retries would hide failures and stretch times.
     let settings = || args.api.apply(Runtime::builder(Arc::clone(&compiled)).retries(0));

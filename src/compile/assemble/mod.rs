@@ -27,6 +27,7 @@ pub(crate) use settings::apply_to_service;
 
 use crate::compile::Validator;
 use crate::model::ir::{Operation, Schemas, Service};
+use crate::model::workflow::reach;
 use crate::model::{Config, Diagnostic, Severity, schema};
 
 /// One spec, with the name that its service is to have.
@@ -91,12 +92,16 @@ pub(crate) fn filter(services: &mut [Service], config: &Config, warnings: &mut V
         let all = services.iter().flat_map(|service| &service.operations);
         warnings.extend(settings::idle_warnings(profile, all, config, &["profiles", name]));
     }
-    for service in services {
+    reach::set_aside(services, |step| {
+        filter.excludes(step) || profile.is_some_and(|(_, profile)| profile.excludes(step))
+    });
+    for service in &mut *services {
         settings::filter_tools(service, config, warnings);
         service.operations.retain(|operation| {
             filter.keeps(operation) && profile.is_none_or(|(_, profile)| profile.keeps(operation))
         });
     }
+    reach::settle(services);
 }
 
 /// Gives each tool its example, leaves out those that fail a check, and drops unused schemas.
@@ -122,7 +127,7 @@ pub(crate) fn finish(service: &mut Service, validators: &[&dyn Validator]) -> Ve
         }));
         is_sound
     });
-    let used = service.schemas.reachable(service.operations.iter().flat_map(Operation::schemas));
+    let used = service.schemas.reachable(service.all_operations().flat_map(Operation::schemas));
     let used: HashSet<_> = used.into_iter().cloned().collect();
     service.schemas.0.retain(|id, _| used.contains(id));
     service.schemas.0.sort_unstable_keys();

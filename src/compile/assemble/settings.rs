@@ -109,7 +109,14 @@ pub(super) fn filter_tools(service: &mut Service, config: &Config, warnings: &mu
     let filter =
         Filter { include: own.include.clone(), exclude: own.exclude.clone(), read_only: false };
     warnings.extend(idle_warnings(&filter, service.operations.iter(), config, &["services", key]));
-    service.operations.retain(|operation| filter.keeps(operation));
+    // The config named its workflows already, so an `include` that is about operations keeps them.
+    let is_chosen = |tool: &Operation| filter.include.iter().any(|it| it.matches(tool));
+    let chooses_workflows =
+        service.operations.iter().any(|it| it.workflow().is_some() && is_chosen(it));
+    service.operations.retain(|operation| match operation.workflow() {
+        Some(_) if !chooses_workflows => !filter.excludes(operation),
+        _ => filter.keeps(operation),
+    });
 }
 
 pub(super) fn idle_warnings<'a>(

@@ -62,6 +62,8 @@ const VERBS: &[&str] = &[
 /// How strong a tool's claim to its name is. In a clash, only a sole strongest claim keeps it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
+    /// Adding a workflow renames no operation.
+    Workflow,
     Shortened,
     Whole,
     Chosen,
@@ -112,7 +114,7 @@ pub(super) fn assign(services: &mut [Service], config: &Config, warnings: &mut V
                 .map(|identity| hashed(&candidate.prefix, &candidate.words, &identity, limit));
             let name =
                 names.by_ref().take(64).find(|name| taken.insert(name.clone())).unwrap_or_default();
-            if candidate.claim == Claim::Chosen {
+            if matches!(candidate.claim, Claim::Chosen | Claim::Workflow) {
                 let message =
                     format!("two tools are to be named `{}`; this one is `{name}`", operation.name);
                 warnings.push(
@@ -151,6 +153,8 @@ fn candidate(prefix: &str, service: &str, operation: &Operation, limit: usize) -
             Claim::Shortened,
         )
     };
+    let yields = operation.workflow().is_some() && claim != Claim::Chosen;
+    let claim = if yields { Claim::Workflow } else { claim };
     Candidate { prefix: prefix.to_owned(), words, name, claim }
 }
 

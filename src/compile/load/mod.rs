@@ -50,6 +50,11 @@ pub(crate) fn spec(
             warnings.append(&mut own_warnings);
             Ok(Some(document))
         }
+        Ok(document) if source.is_named && document.root().get("arazzo").is_some() => {
+            let help =
+                "give its API's spec as the input, and list it under `workflows` in the config";
+            Err(source.origin.error("not-a-spec", "this is an Arazzo document", help))
+        }
         Ok(_) if source.is_named => Err(source.origin.error(
             "not-a-spec",
             "the file has no top-level `openapi` or `swagger` key",

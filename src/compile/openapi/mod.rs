@@ -17,6 +17,7 @@ mod schema;
 mod security;
 mod servers;
 mod structure;
+mod workflow;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 use self::context::{Context, Lowering};
 use self::operation::{Draft, Route};
 pub(crate) use self::schema::portable_pattern;
+pub(crate) use self::workflow::declare_workflow;
 use crate::compile::Detail;
 use crate::compile::load::Node;
 use crate::compile::resolve::Spec;

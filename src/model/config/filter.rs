@@ -59,8 +59,12 @@ impl Filter {
     pub(crate) fn keeps(&self, operation: &Operation) -> bool {
         let matches = |selector: &Selector| selector.matches(operation);
         (self.include.is_empty() || self.include.iter().any(matches))
-            && !self.exclude.iter().any(matches)
+            && !self.excludes(operation)
             && (!self.read_only || operation.hints.read_only)
+    }
+
+    pub(crate) fn excludes(&self, operation: &Operation) -> bool {
+        self.exclude.iter().any(|selector| selector.matches(operation))
     }
 
     /// The selectors that match none of the operations, each with the key that it stands under.
@@ -82,6 +86,7 @@ impl Selector {
     pub(crate) fn matches(&self, operation: &Operation) -> bool {
         let matches = |text: &String| self.glob.matches(text);
         match self.field {
+            Field::Path | Field::Method if operation.workflow().is_some() => false,
             Field::Tag => operation.tags.iter().any(matches),
             Field::Path => matches(&operation.path),
             Field::Id => operation.operation_id.iter().any(matches),

@@ -101,6 +101,8 @@ pub(crate) struct ServiceConfig {
     pub(crate) exclude: Vec<Selector>,
     /// OpenAPI Overlays, applied in order and before all else.
     pub(crate) overlays: Vec<PathBuf>,
+    /// Arazzo documents. Each of their workflows becomes a tool.
+    pub(crate) workflows: Vec<PathBuf>,
     /// Replaces every server of the spec, its path included.
     pub(crate) base_url: Option<String>,
     /// What the service's environment variables start with.
@@ -237,10 +239,9 @@ impl Config {
 
     fn make_paths_relative_to_its_folder(&mut self) {
         let folder = self.folder().to_owned();
-        let of_services = self
-            .services
-            .values_mut()
-            .flat_map(|service| service.spec.iter_mut().chain(&mut service.overlays));
+        let of_services = self.services.values_mut().flat_map(|service| {
+            service.spec.iter_mut().chain(&mut service.overlays).chain(&mut service.workflows)
+        });
         let templates = self.templates.iter_mut().map(|template| &mut template.template);
         for path in self
             .inputs

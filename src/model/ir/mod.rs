@@ -32,6 +32,7 @@ mod service;
 mod sparse;
 mod types;
 mod upstream;
+pub(crate) mod workflow;
 
 pub(crate) use curation::{Curation, FieldNames};
 pub(crate) use oauth::{Flow, FlowKind, OAuthSettings, OAuthUrls};

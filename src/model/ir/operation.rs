@@ -113,6 +113,8 @@ pub(crate) enum Kind {
     Mcp,
     /// One of its service's guides.
     Guide,
+    /// Calls of other tools, one after another.
+    Workflow(Box<super::workflow::Workflow>),
 }
 
 /// What a call does to the API's state, as MCP's tool annotations put it.

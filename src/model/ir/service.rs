@@ -71,6 +71,9 @@ pub struct Service {
     /// The operations, in the order of the spec.
     #[serde(rename = "tools")]
     pub operations: Vec<Operation>,
+    /// What a filter left out and a workflow calls. Nobody else may call these, or see them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unlisted: Vec<Operation>,
     /// The schemas that the operations refer to.
     #[serde(rename = "$defs")]
     pub schemas: Schemas,
@@ -128,6 +131,7 @@ impl Service {
         let reasons = [
             // Each is a thing that the first release would misread or ignore.
             self.operations.iter().any(is_new_kind),
+            !self.unlisted.is_empty(),
             self.operations.iter().any(|tool| !is_default(&tool.curation)),
             self.security_schemes.values().any(SecurityScheme::is_new) || self.oauth.is_some(),
             !self.only_origins.is_unset(),
@@ -139,7 +143,8 @@ impl Service {
     /// Tells each operation whose it is, so that a filter needs nothing but the operation.
     pub(crate) fn claim_operations(&mut self) {
         let name = std::sync::Arc::<str>::from(self.name.as_str());
-        self.operations.iter_mut().for_each(|operation| operation.service = name.clone());
+        let all = self.operations.iter_mut().chain(&mut self.unlisted);
+        all.for_each(|operation| operation.service = name.clone());
     }
 
     /// Whether the tools make HTTP requests.

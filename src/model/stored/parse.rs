@@ -82,7 +82,7 @@ pub(super) fn parse_service(text: &str, with_replies: bool) -> serde_json::Resul
     let tools: Vec<_> = tools.par_iter().map(parse_tool).collect();
     service.operations = tools.into_iter().collect::<serde_json::Result<_>>()?;
     service.claim_operations();
-    let mut wanted = references_in(service.operations.iter().flat_map(Operation::schemas));
+    let mut wanted = references_in(service.all_operations().flat_map(Operation::schemas));
     while !wanted.is_empty() {
         let wave: Vec<_> = wanted
             .into_iter()

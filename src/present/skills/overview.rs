@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::budget::TokenBudget;
 use super::groups::{self, Groups, Listing};
+use super::tool::summary;
 use super::{SERVICE_WAY_AIM, SKILL_AIM, folder_name};
 use crate::model::Compiled;
 use crate::model::ir::Service;
@@ -75,17 +76,22 @@ fn front_matter(service: &Service, groups: &Groups) -> String {
     format!("name: {}\ndescription: {}\n", folder_name(service), Value::from(description))
 }
 
+/// The team's own come first. Each is one tool.
 fn add_workflows(
     compiled: &Compiled,
     service: &Service,
     head: &mut String,
     budget: &mut TokenBudget,
 ) {
-    let mut heading = "\n## Workflows\n";
-    for workflow in compiled.graph().workflows(&service.name, 5) {
+    let own = service.operations.iter().filter(|tool| tool.workflow().is_some());
+    let own = own.map(|tool| format!("- [{}](tools/{}.md)\n", summary(tool, 80), tool.name));
+    let inferred = compiled.graph().workflows(&service.name, 5).into_iter().map(|workflow| {
         let goal = prose(&workflow.goal.replace('_', " "), 48);
-        if budget.append(head, &format!("{heading}- New {goal}: {}\n", workflow.tools.join(" → ")))
-        {
+        format!("- New {goal}: {}\n", workflow.tools.join(" → "))
+    });
+    let mut heading = "\n## Workflows\n";
+    for line in own.chain(inferred) {
+        if budget.append(head, &format!("{heading}{line}")) {
             heading = "";
         }
     }

@@ -80,6 +80,10 @@ fn rules(operation: &Operation) -> String {
 fn route_line(service: &Service, operation: &Operation) -> String {
     match &operation.operation_id {
         Some(id) if service.upstream.is_some() => format!("\nOn its server: {}", code(id)),
+        _ if let Some(workflow) = operation.workflow() => {
+            let steps: Vec<_> = workflow.steps.iter().map(|step| prose(&step.id, 32)).collect();
+            format!("\nSteps: {}", steps.join(" → "))
+        }
         _ if operation.method.is_empty() => String::new(),
         _ => format!("\n{}", code(&operation.route())),
     }

@@ -20,7 +20,7 @@ pub(super) struct Choice<'a> {
 
 /// The first requirement that can be met. With none, the API has the last word.
 pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>, CallError> {
-    let Target { service, settings, operation, state } = target;
+    let Target { service, settings, operation, state, .. } = target;
     let is_set = |(name, scheme, _): &Needed<'_>| is_set(service, state, settings, name, scheme);
     let mut ways = (operation.security.iter().map(|requirement| needed(service, requirement)))
         .filter(|schemes| !schemes.is_empty());
@@ -88,7 +88,7 @@ pub(in crate::runtime) fn check<'a>(
 /// The variables to set, if some operation needs credentials and no operation's can be met.
 fn unmet(service: &Service, state: &ServiceState, settings: &Settings) -> Option<String> {
     let mut ways = Vec::<Requirement>::new();
-    let all = || service.operations.iter().map(|operation| &operation.security);
+    let all = || service.all_operations().map(|operation| &operation.security);
     for way in all().flatten() {
         if !ways.iter().any(|known| known.keys().eq(way.keys())) {
             ways.push(way.clone());

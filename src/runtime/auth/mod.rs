@@ -147,6 +147,13 @@ impl Credentials {
             }
             _ => {}
         }
+        for (place, name, secret) in call.step.iter().flat_map(|step| &step.keys) {
+            self.entries.retain(|it| it.place != *place || !it.name.eq_ignore_ascii_case(name));
+            let scheme = secret.split_inclusive(' ').next().filter(|word| word != secret);
+            let scheme = scheme.unwrap_or_default();
+            self.add(*place, name, scheme, &secret[scheme.len()..]);
+            self.lacking = false;
+        }
         Ok(self)
     }
 

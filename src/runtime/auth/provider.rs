@@ -138,7 +138,7 @@ impl<'a> Provider<'a> {
 
     /// Where a URL of the spec is. One on the spec's own servers moves with a base URL.
     fn place(&self, declared: &str) -> Option<Url> {
-        let Target { service, settings, state, operation } = self.target;
+        let Target { service, settings, state, operation, .. } = self.target;
         let value_of = |name: &str| settings.environment.get(&service.variable_name(name));
         let declared = match &service.server {
             Some(server) => server.fill(declared, value_of),

@@ -4,6 +4,7 @@ mod guide;
 pub(super) mod http;
 #[cfg(feature = "cli")]
 pub(crate) mod mcp;
+pub(super) mod workflow;
 
 use super::arguments::Checked;
 use super::{CallError, Reply, Request, Target};
@@ -19,6 +20,7 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
         #[cfg(not(feature = "cli"))]
         Kind::Mcp => Err(CallError::system("only the mcpgen program calls other MCP servers")),
         Kind::Guide => guide::call(target, &checked),
+        Kind::Workflow(ref steps) => workflow::call(target, steps, checked).await,
     }
 }
 
@@ -26,6 +28,7 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
 pub(super) fn preview(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
     match target.operation.kind {
         Kind::Http => http::preview(target, checked),
+        Kind::Workflow(ref steps) => workflow::preview(target, steps, checked),
         Kind::Mcp | Kind::Guide => {
             Err(CallError::user("the tool is not an API's, so it makes no HTTP request"))
         }

@@ -70,10 +70,13 @@ impl<'a> Exchange<'a> {
             || request.headers.contains_key("idempotency-key");
         let is_write = !request.method.is_safe() && !self.target.operation.hints.read_only;
         let mut write_redirect = None;
+        let follows = !self.call.step.as_ref().is_some_and(|step| step.expects_redirect);
         for _ in 0..=MAX_REDIRECTS {
             let Response { status, headers, body, unread, unfinished } =
                 self.send_with_retries(&request, is_safe).await?;
-            let Some(location) = redirect::location(status, &headers, &request.url) else {
+            let Some(location) =
+                redirect::location(status, &headers, &request.url).filter(|_| follows)
+            else {
                 let help = self.credentials.help(self.target).filter(|_| status.is_client_error());
                 let route = Some(Route { asked, answered: request.url.clone() });
                 let (reply, secrets) =
@@ -244,7 +247,8 @@ impl<'a> Exchange<'a> {
     fn next_wait(&mut self, may_repeat: bool, asked: Option<Duration>) -> Option<Duration> {
         let settings = self.target.settings;
         let is_too_long = asked.is_some_and(|wait| wait > throttle::MAX_WAIT);
-        if !may_repeat || is_too_long || self.retries >= settings.retries {
+        let is_tried_once = self.call.step.as_ref().is_some_and(|step| step.is_tried_once);
+        if !may_repeat || is_too_long || is_tried_once || self.retries >= settings.retries {
             return None;
         }
         let backoff = settings.retry_delay.saturating_mul(2_u32.saturating_pow(self.retries));
