@@ -1,7 +1,7 @@
 //! How `generate` scales, as ratios taken in one run, each beside its floor.
 //!
 //! `cargo bench --bench scale -- [SPEC_OR_FOLDER…]` measures made-up specs of growing size,
-//! reruns, and then each input that is named. The floor is the time only to scan the input's JSON and to
+//! reruns, and then each input that is named, such as GitHub's GraphQL schema. The floor is the time only to scan the input's JSON and to
 //! write the same files, on one core.
 
 use std::fs;
@@ -35,6 +35,11 @@ fn main() {
         let cost = cold(&input, None);
         report(name, &input, cost, &format!("{:.1}x the time", cost.seconds / base.seconds));
     }
+    let (small, large) =
+        (made_up_schema(scratch.path(), 100), made_up_schema(scratch.path(), 1000));
+    let (base, cost) = (cold(&small, None), cold(&large, None));
+    report("GraphQL, 200 types", &small, base, "");
+    report("10x the types", &large, cost, &format!("{:.1}x the time", cost.seconds / base.seconds));
     again(&made_up(scratch.path(), 20, 50));
     for input in
         std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).map(PathBuf::from)
@@ -157,6 +162,23 @@ fn made_up(scratch: &Path, specs: usize, resources: usize) -> PathBuf {
         fs::write(folder.join(format!("{}.json", word(number))), spec.to_string()).unwrap()
     });
     folder
+}
+
+/// A GraphQL schema with a type, an input, a query and a mutation for each resource.
+fn made_up_schema(scratch: &Path, resources: usize) -> PathBuf {
+    let fields: String = (0..12).map(|field| format!("{}: String ", word(field))).collect();
+    let resource = |number| {
+        let (noun, earlier) = (word(number), word(number / 2));
+        format!(
+            "type T{noun} {{ id: ID! {fields} owner: T{earlier} }}\n\
+             input New{noun} {{ {fields} ownerId: ID }}\n\
+             extend type Query {{ {noun}(id: ID!): T{noun} }}\n\
+             extend type Mutation {{ create_{noun}(input: New{noun}!): T{noun} }}\n"
+        )
+    };
+    let file = scratch.join(format!("{resources}.graphql"));
+    fs::write(&file, (0..resources).map(resource).collect::<String>()).unwrap();
+    file
 }
 
 /// A pronounceable word of its own for each number below 10,000.

@@ -20,7 +20,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let compiled = args.source.compile(Detail::Requests)?;
+    let compiler =
+        args.source.compiler(args.source.config()?, Detail::Requests).cache(args.source.cache());
+    let inputs = compiler.find_inputs()?;
+    let compiled = compiler.compile_inputs(&inputs)?;
+    inputs.graphql_advice().into_iter().for_each(|advice| print::note!("{advice}"));
     let errors: Vec<_> =
         compiled.diagnostics().iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect();
     diagnostics::print_all(&errors, true);

@@ -100,7 +100,7 @@ impl Source {
         Ok(compiled)
     }
 
-    fn cache(&self) -> Option<Cache> {
+    pub(super) fn cache(&self) -> Option<Cache> {
         Cache::of_user(self.inputs.first().map_or(Path::new("."), PathBuf::as_path))
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use crate::compile::load::{Found, Source, real_url, web_url};
+use crate::compile::load::{Found, Source, has_graphql_extension, real_url, web_url};
 use crate::model::{Config, Error, stored};
 use crate::support::text;
 
@@ -85,17 +85,28 @@ impl Inputs {
     #[cfg(feature = "cli")]
     pub(crate) fn local_sources(&self) -> Option<Vec<(String, PathBuf)>> {
         let is_plain = self.generated_folders.is_empty() && self.found.warnings.is_empty();
-        let local = |Source { origin, .. }: &Source| {
+        let local = |origin: &super::load::Origin| {
             let path = origin.url.to_file_path().ok().filter(|_| origin.url.scheme() == "file")?;
             let owner = self.owners.get(&origin.url);
             Some((format!("{} {} {owner:?}", origin.name, origin.path), path))
         };
-        is_plain.then(|| self.found.sources.iter().map(local).collect())?
+        let origins =
+            self.found.sources.iter().flat_map(|it| [&it.origin].into_iter().chain(&it.parts));
+        is_plain.then(|| origins.map(local).collect())?
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn source_count(&self) -> usize {
         self.found.sources.len()
+    }
+
+    /// How to use the GraphQL files that were passed over in a folder, if there are any.
+    pub(crate) fn graphql_advice(&self) -> Option<String> {
+        let mut others = self.found.other_files.iter();
+        let first = others.find(|path| has_graphql_extension(path.as_ref()))?;
+        Some(format!(
+            "A GraphQL schema in a folder is passed over. Name its file, such as {first}, or a glob of its files."
+        ))
     }
 
     /// The error for a run that met no spec.
@@ -119,6 +130,7 @@ impl Inputs {
             message.push_str("; a spec is JSON or YAML with a top-level `openapi` or `swagger` key. Passed over:");
             message.extend(passed.take(MOST).map(|path| format!("\n  {path}")));
             message.extend((count > MOST).then(|| format!("\n  and {} more", count - MOST)));
+            message.extend(self.graphql_advice().map(|advice| format!("\n{advice}")));
         } else {
             message.push_str("; no file is there, so check the path");
         }

@@ -1,8 +1,8 @@
 //! Keeps a copy of each spec from a URL, for a day on which the URL gives none.
 
-use super::Compiler;
 use super::load::{self, Source};
 use super::spec::Outcome;
+use super::{Compiler, graphql};
 use crate::model::Diagnostic;
 
 impl Compiler {
@@ -16,7 +16,11 @@ impl Compiler {
         settings: u64,
     ) -> Outcome {
         let compile = |text| self.compile_text(source, text, owner, number, settings);
-        let (url, text) = (&source.origin.url, load::text_of(source));
+        let text = match self.is_endpoint(source, owner) {
+            true => graphql::introspect(&source.origin),
+            false => load::text_of(source),
+        };
+        let url = &source.origin.url;
         let Some(cache) = self.cache.as_ref().filter(|_| url.scheme() != "file") else {
             return compile(text);
         };

@@ -5,6 +5,8 @@ pub(crate) mod assemble;
 mod detail;
 mod digest;
 mod extensions;
+#[cfg_attr(not(feature = "graphql"), path = "graphql/absent.rs")]
+pub(crate) mod graphql;
 #[cfg(feature = "cli")]
 pub(crate) mod guides;
 mod hooks;

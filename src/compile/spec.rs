@@ -34,16 +34,16 @@ pub(super) struct Outcome {
     pub(super) counts: Counts,
     pub(super) files_read: Vec<PathBuf>,
     /// Whether a file beside the source has a say in it, or would if it were there.
-    needs_other_files: bool,
+    pub(super) needs_other_files: bool,
     /// Whether a `$ref` names one.
     pub(super) refers_to_other_files: bool,
 }
 
 /// A spec that failed, with as much as is known of it.
-struct Failed {
-    fault: Diagnostic,
-    name: String,
-    version: String,
+pub(super) struct Failed {
+    pub(super) fault: Diagnostic,
+    pub(super) name: String,
+    pub(super) version: String,
 }
 
 impl From<&Lowered> for Outcome {
@@ -85,20 +85,26 @@ impl Compiler {
         let mut outcome = Outcome::default();
         let origin = &source.origin;
         outcome.files_read.extend(origin.url.to_file_path().ok().filter(|_| source.text.is_none()));
+        let is_endpoint = self.is_endpoint(source, owner);
         let entry = text
             .as_ref()
             .ok()
-            .and_then(|text| self.entry(number, &(origin, owner, settings, text)));
+            .and_then(|text| self.entry(number, &(origin, &source.parts, owner, settings, text)));
         let compiled = match entry.as_ref().and_then(|entry| memo::read(&entry.load()?)) {
             Some((spec, warnings)) => {
                 outcome.diagnostics = warnings;
                 Ok(spec)
             }
             None => {
-                let loaded =
-                    text.and_then(|text| load::spec(source, text, &mut outcome.diagnostics));
-                let Some(loaded) = loaded.transpose() else { return outcome };
-                let mut compiled = self.compile_loaded(loaded, source, owner, &mut outcome);
+                let mut compiled =
+                    if is_endpoint || source.is_graphql(text.as_deref().unwrap_or_default()) {
+                        self.compile_graphql(text, source, owner, &mut outcome)
+                    } else {
+                        let loaded = text
+                            .and_then(|text| load::spec(source, text, &mut outcome.diagnostics));
+                        let Some(loaded) = loaded.transpose() else { return outcome };
+                        self.compile_loaded(loaded, source, owner, &mut outcome)
+                    };
                 if let (Ok(spec), Some(entry), false) =
                     (&mut compiled, entry, outcome.needs_other_files)
                 {
@@ -127,6 +133,11 @@ impl Compiler {
         outcome.spec =
             Some((Named { name, is_configured: owner.is_some(), source, service }, found));
         outcome
+    }
+
+    pub(super) fn is_endpoint(&self, source: &Source, owner: Option<&String>) -> bool {
+        let settings = owner.and_then(|owner| self.config.service(owner));
+        source.is_endpoint(settings.and_then(|(_, settings)| settings.graphql))
     }
 
     /// Where the cache has what comes of a spec, if no other file has a say in it.
@@ -163,10 +174,7 @@ impl Compiler {
         name: &str,
         outcome: &mut Outcome,
     ) -> Result<CompiledSpec, Diagnostic> {
-        let transformers: Vec<&dyn Transformer> = extensions::BUILT_IN
-            .into_iter()
-            .chain(self.transformers.iter().map(AsRef::as_ref))
-            .collect();
+        let transformers: Vec<_> = self.all_transformers().collect();
         let options = openapi::Options {
             detail: self.detail,
             path_sections: transformers
@@ -187,17 +195,32 @@ impl Compiler {
         outcome.refers_to_other_files = spec.names_other_files;
         let lower = || openapi::lower(&spec, &options, &mut outcome.diagnostics);
         let (lowered, digest) = rayon::join(lower, || cache::hash(&(spec.documents(), &overlays)));
-        let openapi::Lowered { mut service, skipped } = lowered?;
-        let operations = service.operations.len() + skipped;
-        let counts =
-            Counts { operations, skipped, references: spec.references, ..Counts::default() };
+        let (lowered, references) = (lowered?, spec.references);
         drop(spec);
+        let mut compiled = self.transform(lowered, name, digest);
+        compiled.counts.references = references;
+        Ok(compiled)
+    }
 
+    pub(super) fn transform(
+        &self,
+        lowered: openapi::Lowered,
+        name: &str,
+        digest: u64,
+    ) -> CompiledSpec {
+        let openapi::Lowered { mut service, skipped } = lowered;
+        let counts =
+            Counts { operations: service.operations.len() + skipped, skipped, ..Counts::default() };
         service.name = name.to_owned();
-        transformers.iter().for_each(|transformer| transformer.transform(&mut service));
+        self.all_transformers().for_each(|transformer| transformer.transform(&mut service));
         service.for_each_schema_mut(Schema::compact);
         service.operations.par_iter_mut().for_each(Operation::compact);
-        Ok(CompiledSpec { service, version: String::new(), counts, digest })
+        CompiledSpec { service, version: String::new(), counts, digest }
+    }
+
+    fn all_transformers(&self) -> impl Iterator<Item = &dyn Transformer> {
+        let built_in = extensions::BUILT_IN.into_iter().map(|it| it as &dyn Transformer);
+        built_in.chain(self.transformers.iter().map(AsRef::as_ref))
     }
 
     fn overlays(&self, service: &str, outcome: &mut Outcome) -> Result<Vec<Document>, Diagnostic> {
@@ -225,7 +248,7 @@ impl Compiler {
         Ok(overlays)
     }
 
-    fn service_name(&self, source: &str, title: &str) -> String {
+    pub(super) fn service_name(&self, source: &str, title: &str) -> String {
         let namers = self.namer.as_deref().into_iter().chain([&ByFileName as &dyn ServiceNamer]);
         assemble::usable_service_name(
             &namers.filter_map(|namer| namer.name(source, title)).next().unwrap_or_default(),

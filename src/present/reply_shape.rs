@@ -98,8 +98,8 @@ fn variants<'a>(schemas: &'a Schemas, schema: &'a Schema) -> impl Iterator<Item 
 }
 
 /// What names a thing comes first, then its state, its other values, its parts and its links.
-#[cfg(feature = "runtime")]
-pub(super) fn rank(key: &str, schema: &Resolved) -> u8 {
+#[cfg(any(feature = "runtime", all(feature = "compiler", feature = "graphql")))]
+pub(crate) fn rank(key: &str, schema: &Resolved) -> u8 {
     let key = fold(key);
     let is_link = ["url", "uri", "href", "nodeid"].iter().any(|end| key.ends_with(end));
     match key.as_str() {

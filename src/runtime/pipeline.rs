@@ -109,11 +109,11 @@ fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
     target.check_own_server(is_per_caller)?;
     let refusal = match target.operation.kind {
         _ if !is_per_caller => return Ok(()),
-        Kind::Http if context.credential.is_none() => {
+        Kind::Http | Kind::GraphQl(_) if context.credential.is_none() => {
             "this server needs each caller's own API credential, and none came"
         }
         Kind::Mcp => "the tool runs with the server's own credentials, not a caller's",
-        Kind::Http | Kind::Guide | Kind::Workflow(_) => return Ok(()),
+        Kind::Http | Kind::GraphQl(_) | Kind::Guide | Kind::Workflow(_) => return Ok(()),
     };
     Err(CallError::auth(refusal))
 }

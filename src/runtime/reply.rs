@@ -19,6 +19,8 @@ use crate::support::secrets::Secrets;
 pub(crate) const UNFINISHED: &str = "stream";
 /// Up to this, a tool's words are a note on its data. More are a part of the body.
 const MAX_WORDS_BYTES: usize = 2000;
+/// The note that says what the API left out of a reply that is a success.
+pub(super) const ERRORS: &str = "errors";
 
 /// A whole reply, unpacked and otherwise as it came.
 #[derive(Clone)]
@@ -49,6 +51,8 @@ pub struct Reply {
     pub(super) unread: Option<Unread>,
     /// Why it is a failure, where its status does not say so, or not all.
     pub(super) fault: Option<String>,
+    /// What kind of failure it is, where the body says so.
+    pub(super) category: Option<super::Category>,
 }
 
 /// The URL that a call asked for, and the one that answered.
@@ -71,8 +75,8 @@ impl Reply {
         headers: HeaderMap,
         body: Vec<u8>,
     ) -> Self {
-        let (route, blocks, structured, notes, next_page, secrets, help, fault, unread) =
-            Default::default();
+        let (route, blocks, structured, notes, next_page, secrets, help) = Default::default();
+        let (unread, fault, category) = Default::default();
         Self {
             status,
             headers,
@@ -87,6 +91,7 @@ impl Reply {
             help,
             fault,
             unread,
+            category,
         }
     }
 

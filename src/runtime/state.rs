@@ -21,6 +21,8 @@ pub(super) struct ServiceState {
     pub(super) headers: Vec<(HeaderName, String)>,
     pub(super) clients: Clients,
     pub(super) throttle: Throttle,
+    #[cfg(feature = "graphql")]
+    pub(super) graphql_schema: super::backend::graphql::LazySchema,
 }
 
 impl ServiceState {
@@ -44,6 +46,8 @@ impl ServiceState {
             headers: headers_of(service, settings)?,
             clients: Clients::new(service, &settings.environment),
             throttle: Throttle::default(),
+            #[cfg(feature = "graphql")]
+            graphql_schema: Default::default(),
         })
     }
 

@@ -3,6 +3,8 @@
 mod diff;
 mod encodings;
 mod graph;
+#[cfg(feature = "graphql")]
+mod graphql;
 mod install;
 mod layers;
 mod loading;

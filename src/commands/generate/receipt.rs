@@ -47,8 +47,10 @@ impl Receipt {
         config: &Config,
         formats: &[Format],
     ) -> Option<Self> {
-        let listed =
-            config.services.values().flat_map(|it| it.overlays.iter().chain(&it.workflows));
+        let listed = config
+            .services
+            .values()
+            .flat_map(|it| it.overlays.iter().chain(&it.workflows).chain(&it.operations));
         let named: Vec<_> = listed
             .chain(config.templates.iter().map(|each| &each.template))
             .chain(&config.path)

@@ -6,6 +6,7 @@
 pub(super) mod command;
 mod facts;
 mod form;
+mod graphql;
 mod page;
 mod reply;
 mod request;
@@ -56,6 +57,7 @@ impl Default for Options {
 
 struct Mock {
     routes: Routes,
+    endpoints: graphql::Endpoints,
     options: Options,
     store: Mutex<Store>,
     requests: AtomicU64,
@@ -82,7 +84,14 @@ pub(crate) async fn serve(
         service.drop_workflows();
     }
     let store = Mutex::new(Store::new(options.items));
-    let mock = Mock { routes: Routes::new(services), options, store, requests: AtomicU64::new(0) };
+    let endpoints = graphql::Endpoints::take(&mut services, options.items);
+    let mock = Mock {
+        routes: Routes::new(services),
+        endpoints,
+        options,
+        store,
+        requests: AtomicU64::new(0),
+    };
     let router = Router::new().fallback(handle).layer(DefaultBodyLimit::max(MAX_BODY_BYTES));
     let failed = |why| Error::Failed(format!("the mock cannot take connections: {why}"));
     listener.set_nonblocking(true).map_err(failed)?;
@@ -110,6 +119,9 @@ impl Mock {
     async fn answer(&self, head: &Parts, body: Bytes) -> Result<Response, Refusal> {
         if let Some(status) = preferred_failure(head).or_else(|| self.planned_failure()) {
             return Err(Refusal::new(status, "the mock was told to fail"));
+        }
+        if let Some(response) = self.endpoints.answer(head, &body) {
+            return Ok(response);
         }
         // Operations that share a route differ in what they take, so the first that fits answers.
         let mut first_refusal = None;

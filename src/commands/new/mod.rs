@@ -60,11 +60,11 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     };
     let mut tree = specs::copy(&args.source, &compiled)?;
     check_copy(&tree, &compiled)?;
+    let has_graphql = compiled.services().iter().any(|service| service.is_graphql());
+    let features = if has_graphql { r#", "graphql""# } else { "" };
     for (path, template) in TEMPLATES {
-        tree.insert(
-            path.into(),
-            template.replace("{{name}}", &name).replace("{{tool}}", &first_tool.name).into(),
-        );
+        let text = template.replace("{{name}}", &name).replace("{{features}}", features);
+        tree.insert(path.into(), text.replace("{{tool}}", &first_tool.name).into());
     }
     tree.insert("README.md".into(), readme(&name, &compiled).into());
     tree.extend(vendor::files()?);

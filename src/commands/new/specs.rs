@@ -8,7 +8,7 @@ use url::Url;
 
 use super::Tree;
 use crate::commands::source::Source;
-use crate::compile::load;
+use crate::compile::{graphql, load};
 use crate::model::ir::Service;
 use crate::model::{Compiled, Config, Error};
 use crate::support::text::snake_case;
@@ -101,16 +101,19 @@ impl Copy {
         );
     }
 
-    /// Points a service's settings at the copies of its spec, its workflows and its overlays.
+    /// Points a service's settings at the copies of the files that they name.
     fn set_paths(&mut self, key: &str, config: &Config) -> Result<(), Error> {
         let Some(own) = config.services.get(key) else { return Ok(()) };
         if let Some(spec) = own.spec.as_ref().and_then(|spec| self.place(spec)) {
             self.set(key, "spec", value(spec));
         }
-        if !own.workflows.is_empty() {
+        for (name, paths) in [("workflows", &own.workflows), ("operations", &own.operations)] {
             let place =
                 |path: &PathBuf| self.place(path).unwrap_or_else(|| path.display().to_string());
-            self.set(key, "workflows", value(own.workflows.iter().map(place).collect::<Array>()));
+            let places: Array = paths.iter().map(place).collect();
+            if !places.is_empty() {
+                self.set(key, name, value(places));
+            }
         }
         let mut overlays = Array::new();
         for overlay in &own.overlays {
@@ -128,12 +131,17 @@ impl Copy {
 
     /// Saves a spec that came from a URL, so that a build needs no network.
     fn download(&mut self, url: &Url, service: &Service, key: &str) -> Result<(), Error> {
-        let text = load::download(url.clone()).map_err(|fault| Error::Invalid(vec![fault]))?;
-        let place = format!(
-            "{FOLDER}/{}.{}",
-            service.name,
-            if text.trim_start().starts_with('{') { "json" } else { "yaml" }
-        );
+        let (origin, is_graphql) = (load::web_origin(url.clone()), service.is_graphql());
+        let is_endpoint = is_graphql && service.server.is_some();
+        let text =
+            if is_endpoint { graphql::introspect(&origin) } else { load::read_text(&origin) };
+        let text = text.map_err(|fault| Error::Invalid(vec![fault]))?;
+        let extension = match text.trim_start().starts_with('{') {
+            true => "json",
+            false if is_graphql => "graphql",
+            false => "yaml",
+        };
+        let place = format!("{FOLDER}/{}.{extension}", service.name);
         self.set(key, "spec", value(&place));
         self.tree.insert(place.into(), text.into());
         // In a file, a relative server has nothing to be resolved against.

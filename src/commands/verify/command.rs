@@ -75,6 +75,15 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
     let mut compiled = args.source.load_specs(Detail::Responses)?;
     compiled.services.retain(Service::is_api);
     compiled.services.iter_mut().for_each(Service::drop_workflows);
+    for service in compiled.services.extract_if(.., |service| service.is_graphql()) {
+        note!(
+            "`{}` is not checked: verify reads paths and statuses, which GraphQL lacks.",
+            service.name
+        );
+    }
+    if compiled.services.is_empty() {
+        return Err(Error::Usage("there is no service that verify can check".into()));
+    }
     let compiled = Arc::new(compiled);
     // Retries would hide failures and stretch times.
     let settings = || args.api.apply(Runtime::builder(Arc::clone(&compiled)).retries(0));

@@ -6,7 +6,7 @@ use hashbrown::hash_table::Entry;
 use super::document::{Mark, NOWHERE, Slot, Span, Stored, Table, WIDE};
 
 /// How deep objects and arrays may nest.
-pub(super) const MAX_NESTING: usize = 256;
+pub(crate) const MAX_NESTING: usize = 256;
 
 /// Why a text could not be parsed, and the byte offset at which that showed.
 pub(super) struct ParseFault {

@@ -6,6 +6,7 @@ use url::Url;
 use walkdir::{DirEntry, WalkDir};
 
 use super::document::Origin;
+use super::has_graphql_extension;
 use super::scope::{Scope, real_url, web_url};
 use crate::model::{Diagnostic, Error, Location, stored};
 
@@ -16,6 +17,10 @@ pub(crate) struct Source {
     pub(crate) scope: Scope,
     /// Named by the user, and not just found in a folder, so it has to be a spec.
     pub(crate) is_named: bool,
+    /// Named by the user, or matched by their glob.
+    pub(crate) is_listed: bool,
+    /// The further files of a GraphQL schema that one glob matched.
+    pub(crate) parts: Vec<Origin>,
     /// The text, where it is in no file.
     pub(crate) text: Option<String>,
 }
@@ -37,12 +42,12 @@ impl Source {
         let scope = Scope::of_folder(Path::new(""), allowed)?;
         let url = real_url(Path::new("."))?;
         let url = url.join(&format!("./{name}")).unwrap_or(url);
-        Ok(Self {
-            origin: Origin { url, name: name.into(), path: name.into() },
-            scope,
-            is_named: true,
-            text: Some(text),
-        })
+        let origin = Origin { url, name: name.into(), path: name.into() };
+        Ok(Self { text: Some(text), ..Self::named(origin, scope) })
+    }
+
+    fn named(origin: Origin, scope: Scope) -> Self {
+        Self { origin, scope, is_named: true, is_listed: true, parts: Vec::new(), text: None }
     }
 }
 
@@ -52,12 +57,7 @@ impl Found {
         let text = input.to_string_lossy();
         if let Some(url) = web_url(&text) {
             let scope = Scope::of_origin(&url, allowed);
-            self.sources.push(Source {
-                origin: scope.origin(url),
-                scope,
-                is_named: true,
-                text: None,
-            });
+            self.sources.push(Source::named(scope.origin(url), scope));
         } else if input.is_dir() {
             self.add_folder(input, &Scope::of_folder(input, allowed)?)?;
         } else if input.exists() {
@@ -69,7 +69,14 @@ impl Found {
             let paths = glob::glob(&text).map_err(|why| {
                 Error::Usage(format!("`{text}` is not a valid glob: {}", why.msg))
             })?;
-            paths.flatten().try_for_each(|path| self.add_folder(&path, &scope))?;
+            let is_schema = |path: &PathBuf| has_graphql_extension(path) && path.is_file();
+            let (schema, others): (Vec<_>, Vec<_>) = paths.flatten().partition(is_schema);
+            others.iter().try_for_each(|path| self.add_folder(path, &scope))?;
+            let parts = schema.iter().map(|path| Ok(scope.origin(real_url(path)?)));
+            if let Some((first, parts)) = parts.collect::<Result<Vec<_>, Error>>()?.split_first() {
+                self.sources
+                    .push(Source { parts: parts.to_vec(), ..Source::named(first.clone(), scope) });
+            }
             self.folders.push(Path::new(".").join(base));
         } else {
             return Err(Error::Failed(format!(
@@ -91,11 +98,11 @@ impl Found {
             } else if !has_spec_extension(path) || !path.is_file() {
                 self.other_files.push(path.display().to_string());
             } else if let Some(origin) = scope.admit(&real_url(path)?) {
+                let source = Source::named(origin, scope.clone());
                 self.sources.push(Source {
-                    origin,
-                    scope: scope.clone(),
                     is_named: false,
-                    text: None,
+                    is_listed: entry.depth() == 0,
+                    ..source
                 });
             } else {
                 let name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
@@ -121,7 +128,7 @@ fn named_file(path: &Path, allowed: &[Url]) -> Result<Source, Error> {
         path.to_owned()
     };
     let scope = Scope::of_folder(real.parent().unwrap_or(Path::new("")), allowed)?;
-    Ok(Source { origin: scope.origin(real_url(path)?), scope, is_named: true, text: None })
+    Ok(Source::named(scope.origin(real_url(path)?), scope))
 }
 
 fn is_glob(path: &Path) -> bool {

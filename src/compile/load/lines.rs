@@ -8,10 +8,10 @@ const STRIDE: usize = 2048;
 const SHOWN: usize = 80;
 
 /// The line and column at every [`STRIDE`]th byte.
-pub(super) struct Lines(Vec<(usize, usize)>);
+pub(crate) struct Lines(Vec<(usize, usize)>);
 
 impl Lines {
-    pub(super) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut marks = vec![(1, 1)];
         for chunk in text.as_bytes().chunks(STRIDE) {
             marks.push(advance(marks[marks.len() - 1], chunk));
@@ -19,7 +19,7 @@ impl Lines {
         Self(marks)
     }
 
-    pub(super) fn locate(&self, origin: &Origin, text: &str, offset: usize) -> Location {
+    pub(crate) fn locate(&self, origin: &Origin, text: &str, offset: usize) -> Location {
         let offset = text.floor_char_boundary(offset);
         let (line, column) =
             advance(self.0[offset / STRIDE], &text.as_bytes()[offset - offset % STRIDE..offset]);

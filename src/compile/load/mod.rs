@@ -4,6 +4,7 @@ mod builder;
 mod discover;
 mod document;
 mod fetch;
+mod graphql;
 mod json;
 mod lines;
 mod node;
@@ -16,12 +17,13 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+pub(crate) use builder::MAX_NESTING;
 pub(crate) use discover::{Found, Source};
-pub(crate) use document::Document;
+pub(crate) use document::{Document, Origin};
+pub(crate) use graphql::{has_graphql_extension, is_introspection};
+pub(crate) use lines::Lines;
 pub(crate) use node::Node;
-#[cfg(feature = "cli")]
-pub(crate) use read::parse;
-pub(crate) use read::{MAX_BYTES, load};
+pub(crate) use read::{MAX_BYTES, load, parse, post, read_text};
 pub(crate) use scope::{Scope, real_url, web_url};
 
 use crate::model::{Diagnostic, Severity};
@@ -73,10 +75,10 @@ pub(crate) fn spec(
     }
 }
 
-/// The text at a URL.
+/// How a spec at this URL is reached.
 #[cfg(feature = "cli")]
-pub(crate) fn download(url: url::Url) -> Result<String, Diagnostic> {
-    read::read_text(&Scope::of_origin(&url, &[]).origin(url))
+pub(crate) fn web_origin(url: url::Url) -> Origin {
+    Scope::of_origin(&url, &[]).origin(url)
 }
 
 /// Whether a text that does not parse was meant as a spec.

@@ -37,7 +37,7 @@ pub(crate) fn load(origin: Origin, warnings: &mut Vec<Diagnostic>) -> Result<Doc
 }
 
 /// The text of a file or a URL, in UTF-8 or in the encoding that its byte order mark names.
-pub(super) fn read_text(origin: &Origin) -> Result<String, Diagnostic> {
+pub(crate) fn read_text(origin: &Origin) -> Result<String, Diagnostic> {
     let bytes = read_bytes(&origin.url).map_err(|error| match error.kind() {
         io::ErrorKind::FileTooLarge => {
             let message = format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
@@ -62,6 +62,17 @@ pub(super) fn read_text(origin: &Origin) -> Result<String, Diagnostic> {
             String::from_utf8(bytes).unwrap_or_default()
         }
         text => text.into_owned(),
+    })
+}
+
+/// The status and the text of what a URL answers to some JSON.
+pub(crate) fn post(origin: &Origin, json: String) -> Result<(u16, String), Diagnostic> {
+    let read = |(status, body): (u16, Box<dyn Read>)| {
+        Ok((status, io::read_to_string(body.take(MAX_BYTES))?))
+    };
+    super::fetch::post(&origin.url, json).and_then(read).map_err(|why| {
+        let message = format!("cannot read {}: {why}", origin.name);
+        origin.error("unreadable", message, "check that the server is up")
     })
 }
 

@@ -37,7 +37,7 @@ pub(super) fn usable(name: &str) -> Cow<'_, str> {
     }
 }
 
-pub(super) fn assign(arguments: &mut [Argument]) {
+pub(in crate::compile) fn assign(arguments: &mut [Argument]) {
     let wished: Vec<String> =
         arguments.iter().map(|argument| usable(&argument.name).into_owned()).collect();
     let mut rivals = HashMap::<&str, Vec<usize>>::default();

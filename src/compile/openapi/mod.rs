@@ -23,6 +23,10 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::context::{Context, Lowering};
+#[cfg(feature = "graphql")]
+pub(super) use self::keys::assign as assign_keys;
+#[cfg(feature = "graphql")]
+pub(super) use self::operation::describe;
 use self::operation::{Draft, Route};
 pub(crate) use self::schema::portable_pattern;
 pub(crate) use self::workflow::declare_workflow;

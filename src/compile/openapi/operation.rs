@@ -125,7 +125,7 @@ impl<'a> Lowering<'_, 'a> {
 }
 
 /// Sets the title, and a description that opens with what the call does.
-pub(super) fn describe(operation: &mut Operation, summary: &str, details: String) {
+pub(in crate::compile) fn describe(operation: &mut Operation, summary: &str, details: String) {
     let description = if summary.is_empty() && details.is_empty() {
         let words = text::snake_case(operation.operation_id.as_deref().unwrap_or_default())
             .replace('_', " ");

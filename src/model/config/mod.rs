@@ -88,6 +88,10 @@ pub struct Config {
 pub(crate) struct ServiceConfig {
     /// A file or URL. A folder or a glob makes one service of many specs.
     pub(crate) spec: Option<PathBuf>,
+    /// Whether `spec` is a GraphQL endpoint. By default it is if its path ends in `graphql`.
+    pub(crate) graphql: Option<bool>,
+    /// Files or globs of GraphQL operations, which are then the service's only tools.
+    pub(crate) operations: Vec<PathBuf>,
     /// The command or URL of an MCP server, in place of a spec.
     pub(crate) server: Option<String>,
     /// What is added to that command's environment.
@@ -240,7 +244,8 @@ impl Config {
     fn make_paths_relative_to_its_folder(&mut self) {
         let folder = self.folder().to_owned();
         let of_services = self.services.values_mut().flat_map(|service| {
-            service.spec.iter_mut().chain(&mut service.overlays).chain(&mut service.workflows)
+            let lists = [&mut service.operations, &mut service.overlays, &mut service.workflows];
+            service.spec.iter_mut().chain(lists.into_iter().flatten())
         });
         let templates = self.templates.iter_mut().map(|template| &mut template.template);
         for path in self

@@ -6,20 +6,21 @@ use petgraph::graph::NodeIndex;
 use rayon::prelude::*;
 
 use super::givers::Finders;
-use super::links;
 use super::needs::Reader;
 use super::nouns::Nouns;
 use super::resources::Api;
 use super::words::{is_noise, singular};
 use super::{Action, Edge, EdgeKind, Graph, Member, Resource, Use};
+use super::{declared, links};
 use crate::model::ir::Service;
 use crate::support::text::snake_case;
 
 /// The graph of one API. Its indices count from its own first resource.
-struct Part {
-    resources: Vec<Resource>,
-    edges: Vec<(usize, usize, Edge)>,
-    members: Vec<(String, Member)>,
+#[derive(Default)]
+pub(super) struct Part {
+    pub(super) resources: Vec<Resource>,
+    pub(super) edges: Vec<(usize, usize, Edge)>,
+    pub(super) members: Vec<(String, Member)>,
     /// Each search of the whole API, after its service.
     searches: Vec<(String, String)>,
 }
@@ -28,7 +29,9 @@ impl Graph {
     /// Reads requests and links only, so it is the same whether or not replies were compiled.
     pub(crate) fn build(services: &[Service]) -> Self {
         let mut apis = IndexMap::<_, Vec<_>>::new();
-        for service in services {
+        let (declaring, by_paths): (Vec<_>, Vec<_>) =
+            services.iter().partition(|it| declared::declares_subjects(it));
+        for service in by_paths {
             let url = service.default_base_url().filter(|url| url.contains("://"));
             let origin = url.map(|url| url.trim_end_matches('/').to_owned());
             apis.entry(origin.ok_or(&service.name)).or_default().push(service);
@@ -36,7 +39,10 @@ impl Graph {
         let apis: Vec<_> = apis.into_values().collect();
         let parts: Vec<_> = apis.par_iter().map(|services| Part::new(services)).collect();
         let mut graph = Self::default();
-        parts.into_iter().for_each(|part| graph.add(part));
+        parts
+            .into_iter()
+            .chain(declaring.into_iter().map(declared::part))
+            .for_each(|part| graph.add(part));
         graph
     }
 

@@ -14,6 +14,7 @@
 // edge misleads more than a missing one.
 
 mod build;
+mod declared;
 mod fields;
 mod givers;
 mod json;
@@ -39,6 +40,7 @@ use serde::Serialize;
 pub(crate) use self::json::Document;
 #[cfg(feature = "cli")]
 pub(crate) use self::order::Step;
+pub use crate::model::ir::subject::Action;
 use crate::model::ir::{Argument, Service};
 
 /// The resources of a run and the dependencies between them.
@@ -69,20 +71,6 @@ pub struct Resource {
     pub tools: Vec<(String, Action)>,
     /// The tools whose replies hold its ids: those that only read, then the one that creates it.
     pub givers: Vec<String>,
-}
-
-/// What a tool does to its resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it")]
-pub enum Action {
-    List,
-    Get,
-    Create,
-    Update,
-    Delete,
-    Other,
 }
 
 /// Why one resource needs another.

@@ -61,7 +61,7 @@ pub(crate) fn is_plural(name: &str) -> bool {
 }
 
 /// The singular of a noun in lower case.
-pub(super) fn singular(noun: &str) -> String {
+pub(crate) fn singular(noun: &str) -> String {
     if let Some(stem) = noun.strip_suffix("ies").filter(|stem| stem.len() > 3) {
         return format!("{stem}y");
     }

@@ -21,6 +21,7 @@
 mod access;
 mod curation;
 mod files;
+mod graphql;
 mod oauth;
 mod operation;
 mod requires;
@@ -30,11 +31,13 @@ mod secrets;
 mod security;
 mod service;
 mod sparse;
+pub(super) mod subject;
 mod types;
 mod upstream;
 pub(crate) mod workflow;
 
 pub(crate) use curation::{Curation, FieldNames};
+pub(crate) use graphql::{FIELDS, GraphQl, PAGE_INFO, RootField};
 pub(crate) use oauth::{Flow, FlowKind, OAuthSettings, OAuthUrls};
 pub use operation::{Argument, Encoding, Hints, Operation, Place, Response, Style};
 pub(crate) use operation::{Body, Kind, Link, Media, Pinned};
@@ -47,6 +50,7 @@ pub use security::Variable;
 pub(crate) use security::{KeyPlace, Requirement, SecurityScheme, other_spelling};
 pub use service::Service;
 pub(crate) use service::{Budget, RustCode, Server};
+pub(crate) use subject::{Action, Subject};
 pub use types::Types;
 #[cfg(feature = "cli")]
 pub(crate) use upstream::Listing;

@@ -38,6 +38,9 @@ pub struct Operation {
     pub description: String,
     /// The heading that the tool is listed under, in snake case.
     pub group: String,
+    /// What it acts on, where its path does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) subject: Option<Box<super::Subject>>,
     /// The spec's tags.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
@@ -115,6 +118,9 @@ pub(crate) enum Kind {
     Guide,
     /// Calls of other tools, one after another.
     Workflow(Box<super::workflow::Workflow>),
+    /// A field or an operation of a GraphQL schema.
+    #[serde(rename = "graphql")]
+    GraphQl(Box<super::GraphQl>),
 }
 
 /// What a call does to the API's state, as MCP's tool annotations put it.

@@ -31,6 +31,9 @@ pub struct Service {
     /// The MCP server that has the tools, if they are not an API's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) upstream: Option<Upstream>,
+    /// What the selections of GraphQL tools are checked against, in the schema language.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) graphql_schema: String,
     /// The skills that the tools read, if they are not an API's.
     #[serde(skip)]
     pub(crate) guides: Vec<Guide>,
@@ -122,6 +125,11 @@ impl Service {
         let own = self.operations.iter_mut().flat_map(Operation::schemas_mut);
         let roots: Vec<_> = own.chain(self.schemas.0.values_mut()).collect();
         roots.into_par_iter().for_each(|schema| schema.walk_mut(&mut &visit));
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_graphql(&self) -> bool {
+        !self.graphql_schema.is_empty()
     }
 
     /// The oldest format whose readers understand all of the service, and ignore none of its rules.

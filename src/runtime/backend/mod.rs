@@ -1,5 +1,7 @@
 //! A backend for each kind of tool. It turns a checked call into the whole reply, and no more.
 
+#[cfg(feature = "graphql")]
+pub(crate) mod graphql;
 mod guide;
 pub(super) mod http;
 #[cfg(feature = "cli")]
@@ -13,7 +15,7 @@ use crate::model::ir::Kind;
 /// A reply with the status of a failure is a reply too.
 pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
     match target.operation.kind {
-        Kind::Http => http::call(target, checked).await,
+        Kind::Http | Kind::GraphQl(_) => http::call(target, checked).await,
         // Boxed, so that the future of an API's call stays small.
         #[cfg(feature = "cli")]
         Kind::Mcp => Box::pin(mcp::call(target, checked)).await,
@@ -24,10 +26,30 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
     }
 }
 
+/// The request for a kind of tool that travels over HTTP.
+fn write_request(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
+    match &target.operation.kind {
+        #[cfg(feature = "graphql")]
+        Kind::GraphQl(tool) => graphql::request(target, checked, tool),
+        #[cfg(not(feature = "graphql"))]
+        Kind::GraphQl(_) => Err(CallError::system("the tool needs mcpgen's `graphql` feature")),
+        _ => http::encode::request(target, checked),
+    }
+}
+
+/// What the answer to that request means for the kind of tool.
+fn read_reply(target: Target<'_>, reply: Reply) -> Reply {
+    match target.operation.kind {
+        #[cfg(feature = "graphql")]
+        Kind::GraphQl(_) => graphql::read(reply),
+        _ => reply,
+    }
+}
+
 /// The request that [`call`] would send first, with its secrets masked.
 pub(super) fn preview(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
     match target.operation.kind {
-        Kind::Http => http::preview(target, checked),
+        Kind::Http | Kind::GraphQl(_) => http::preview(target, checked),
         Kind::Workflow(ref steps) => workflow::preview(target, steps, checked),
         Kind::Mcp | Kind::Guide => {
             Err(CallError::user("the tool is not an API's, so it makes no HTTP request"))

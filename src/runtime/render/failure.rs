@@ -36,6 +36,7 @@ fn failure(reply: &Reply) -> CallError {
         false if reply.status.is_success() => Category::System,
         false => Category::of_status(reply.status.as_u16()),
     };
+    let category = reply.category.unwrap_or(category);
     let (said, body) = match reply.decoded().map(|body| cut::to_budget(body, MAX_BODY_CHARACTERS).0)
     {
         Some(Decoded::Json(json)) => split(json),

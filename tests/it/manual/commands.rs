@@ -44,6 +44,7 @@ fn reader_project() -> Project {
             project.file(&format!("{folder}/{}", path.display()), bytes);
         }
     }
+    project.file("library.graphql", fs::read(repository("examples/library.graphql")).unwrap());
     for name in ["api.yaml", "v1.yaml", "v2.yaml"] {
         project.file(name, project.read("specs/shop.yaml"));
     }

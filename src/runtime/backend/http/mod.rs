@@ -1,6 +1,6 @@
 //! The backend of an HTTP operation: arguments become a request, and its pages become one reply.
 
-mod encode;
+pub(super) mod encode;
 mod exchange;
 mod job;
 mod pages;
@@ -22,7 +22,7 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
     let max_pages = checked.controls.max_pages;
     let first = match checked.controls.wait {
         Some(patience) => {
-            let request = encode::request(target, &checked)?;
+            let request = super::write_request(target, &checked)?;
             let poll =
                 job::Poll { target, request, saved_from: saved_from(target, &checked.controls) };
             Box::pin(job::wait(poll, send(target, checked).await?, patience)).await
@@ -37,7 +37,7 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
 
 /// The first request of a call, with its secrets masked.
 pub(super) fn preview(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
-    let mut request = encode::request(target, checked)?;
+    let mut request = super::write_request(target, checked)?;
     Credentials::preview(target, &checked.call)?.apply(&mut request)?;
     if let Some((payload, body)) = request.payload.take().zip(request.body.as_mut()) {
         payload.describe_in(body);
@@ -52,7 +52,7 @@ pub(in crate::runtime) fn next_page(target: Target<'_>, reply: &Reply) -> Option
 
 /// Gets one page.
 async fn send(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
-    let request = encode::request(target, &checked)?;
+    let request = super::write_request(target, &checked)?;
     let exchange = Exchange::new(target, Arc::clone(&checked.call)).await?;
     let mut reply = exchange.saving(saved_from(target, &checked.controls)).run(request).await?;
     if let unsent @ [_, ..] = encode::unsent(&checked).as_slice() {
@@ -61,5 +61,5 @@ async fn send(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallErr
         reply.notes.insert("unsent".into(), note.into());
     }
     target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
-    Ok(reply)
+    Ok(super::read_reply(target, reply))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::model::ir::Kind;
 use crate::model::paging::Paging;
 use crate::runtime::arguments::Controls;
 use crate::runtime::files::Payload;
@@ -20,6 +21,7 @@ const TICK: Duration = Duration::from_millis(500);
 pub(super) fn saved_from(target: Target<'_>, controls: &Controls) -> Option<u64> {
     controls.save.as_ref()?;
     let is_read = controls.select.is_some()
+        || target.operation.kind != Kind::Http
         || controls.max_pages > Some(1)
         || !target.operation.curation.redact.is_empty()
         || !target.settings.on_reply.is_empty();

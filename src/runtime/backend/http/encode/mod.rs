@@ -16,7 +16,10 @@ pub(super) use self::body::unsent;
 use crate::runtime::arguments::Checked;
 use crate::runtime::{CallError, Request, Target};
 
-pub(super) fn request(target: Target<'_>, checked: &Checked<'_>) -> Result<Request, CallError> {
+pub(in crate::runtime::backend) fn request(
+    target: Target<'_>,
+    checked: &Checked<'_>,
+) -> Result<Request, CallError> {
     let (operation, schemas) = (&*checked.operation, &target.service.schemas);
     fixed::protect(target.service, checked)?;
     let resolved = bytes::resolve(target, checked)?;

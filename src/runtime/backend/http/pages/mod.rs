@@ -10,9 +10,9 @@ pub(super) use self::next::next;
 pub(in crate::runtime) use self::page::find_items;
 use crate::model::paging::Paging;
 use crate::runtime::arguments::{Checked, Controls};
-use crate::runtime::reply::Decoded;
+use crate::runtime::reply::{Decoded, ERRORS};
 use crate::runtime::{Call, CallError, Reply, Target};
-use crate::support::json;
+use crate::support::{json, text};
 
 /// Gets pages until there is no next one or a limit is met. A page that fails loses no other.
 ///
@@ -50,6 +50,7 @@ pub(super) async fn follow(target: Target<'_>, first: Reply, max_pages: u64) -> 
                 bytes += reply.body.len();
                 visited.push(asked(&reply));
                 reply.secrets.merge(&last.secrets);
+                keep_errors(&last, &mut reply);
                 bodies.extend(std::mem::replace(&mut last, reply).decoded());
             }
             Err(error) => break Some(format!("Page {} failed: {error}.{hint}", visited.len() + 1)),
@@ -60,6 +61,16 @@ pub(super) async fn follow(target: Target<'_>, first: Reply, max_pages: u64) -> 
         last.set_body(join(bodies, body));
     }
     last
+}
+
+/// A part that is missing from an earlier page is missing from the whole.
+fn keep_errors(earlier: &Reply, later: &mut Reply) {
+    const MAX_BYTES: usize = 2000;
+    let notes = [earlier, later].map(|page| page.notes.get(ERRORS)?.as_str());
+    let all = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    if !all.is_empty() {
+        later.notes.insert(ERRORS.into(), text::shorten(&all, MAX_BYTES).into());
+    }
 }
 
 async fn get(target: Target<'_>, call: Call) -> Result<Reply, CallError> {
