@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::runtime::operation;
-use crate::runtime::stub::{Answer, Stub, answer, hang_up, ok};
+use crate::runtime::stub::{Answer, Stub, answer, hang_up, ok, silence};
 use crate::support::{Project, Run};
 
 const PAGED: &str = "parameters: [{name: cursor, in: query, schema: {type: string}}]";
@@ -129,6 +129,11 @@ fn a_mistake_comes_with_what_mends_it() {
     let typo = reading(rows(), "return (await tools.demo_op()).map(row => row.titel)");
     assert!(typo.stderr.contains("undefined") && typo.stderr.contains("title"), "{typo:?}");
     assert_eq!(error(&alone("1;\nlet a: number = 1;\n3", &[]))["line"], 2);
+    let padding = "void 'größer'; ".repeat(30);
+    let long_line = error(&alone(&format!("{padding}btoa('→'); {padding}"), &[]));
+    assert_has(&long_line["source"], "btoa(");
+    assert_has(&long_line["help"], "TextEncoder");
+    assert_has(&error(&alone("tools.demo_op().map(String)", &[]))["help"], "await");
     assert_has(&error(&alone("return [tools.demo_op()]", &[]))["message"], "await");
 }
 
@@ -192,11 +197,14 @@ fn each_limit_stops_a_script() {
             "8 MiB",
         ),
         ("for (let list;;) list = {list}", ["--script-memory", "4"], "4 MiB"),
-        ("await new Promise(end => setTimeout(end, 1e9))", ["--script-timeout", "0.3"], "in all"),
+        ("await new Promise(end => setTimeout(end, 1e9))", ["--script-timeout", "99"], "timer"),
         ("for (;;) await tools.demo_op().catch(() => {})", ["--script-calls", "3"], "3 calls"),
     ] {
         assert_has(&error(&alone(code, &flags))["message"], limit);
     }
+    let (api, flags) = (Stub::new([silence()]), ["--script-timeout", "0.3"]);
+    let waiting = run(&operation("GET /rows", ""), &api, "await tools.demo_op()", &flags);
+    assert_has(&error(&waiting)["message"], "300ms in all");
 }
 
 #[test]

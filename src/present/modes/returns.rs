@@ -83,11 +83,15 @@ struct Shape<'a> {
     item: Resolved<'a>,
     /// Those of every branch, if it is a union. A map has the one field `*`.
     fields: IndexMap<&'a str, &'a Schema>,
+    /// Whether it may be a string in place of these fields, as an id is until it is expanded.
+    may_be_string: bool,
+    /// Whether it may be one item in place of a list.
+    may_be_one: bool,
 }
 
 impl<'a> Shape<'a> {
     fn of(schemas: &'a Schemas, mut schema: &'a Schema) -> Self {
-        let mut lists = 0;
+        let (mut lists, mut may_be_one) = (0, false);
         loop {
             let branches = branches(schemas, schema);
             let mut fields = IndexMap::new();
@@ -97,7 +101,10 @@ impl<'a> Shape<'a> {
                 }
             }
             match branches.iter().find_map(|branch| branch.schema.items.as_deref()) {
-                Some(item) if lists < MAX_LISTS => (schema, lists) = (item, lists + 1),
+                Some(item) if lists < MAX_LISTS => {
+                    (schema, lists) = (item, lists + 1);
+                    may_be_one |= !fields.is_empty();
+                }
                 _ => {
                     let item = branches[0];
                     if let Additional::Matching(values) = &item.schema.additional_properties
@@ -105,7 +112,8 @@ impl<'a> Shape<'a> {
                     {
                         fields.insert("*", &**values);
                     }
-                    return Self { lists, item, fields };
+                    let may_be_string = branches.iter().any(|it| it.types.has(Types::STRING));
+                    return Self { lists, item, fields, may_be_string, may_be_one };
                 }
             }
         }
@@ -141,14 +149,17 @@ struct Writer<'a> {
     room: usize,
     text: String,
     /// For each object that was written, the key that it had and the width.
-    named: HashMap<*const Schema, (&'a str, usize)>,
+    named: HashMap<*const Schema, (String, usize)>,
 }
 
 impl<'a> Writer<'a> {
-    fn value(&mut self, key: &'a str, shape: &Shape<'a>, level: usize, envelopes: usize) {
+    fn value(&mut self, key: &str, shape: &Shape<'a>, level: usize, envelopes: usize) {
         self.text += &"[".repeat(shape.lists);
+        if shape.may_be_string && !shape.fields.is_empty() {
+            self.text += "string|";
+        }
         let width = self.widths.get(level).copied();
-        let earlier = self.named.get(&std::ptr::from_ref(shape.item.schema)).copied();
+        let earlier = self.named.get(&std::ptr::from_ref(shape.item.schema)).cloned();
         match (width, earlier) {
             _ if shape.fields.is_empty() => {
                 let types = || shape.item.types.without(Types::NULL).names().collect::<Vec<_>>();
@@ -159,7 +170,8 @@ impl<'a> Writer<'a> {
             }
             (None, _) => self.text += "{…}",
             (Some(width), _) => {
-                let name = if key.is_empty() { "the top" } else { key };
+                let name = if key.is_empty() { "reply" } else { key };
+                let name = format!("{name}{}", "[]".repeat(shape.lists));
                 self.named.insert(shape.item.schema, (name, width));
                 let is_envelope = envelopes > 0
                     && shape.fields.len() <= ENVELOPE_FIELDS
@@ -169,12 +181,20 @@ impl<'a> Writer<'a> {
             }
         }
         self.text += &"]".repeat(shape.lists);
+        if shape.may_be_one {
+            self.text += "|{…}";
+        }
     }
 
     /// Its most telling fields, in the order of the spec.
     fn object(&mut self, shape: &Shape<'a>, width: usize, (level, envelopes): (usize, usize)) {
         let mut shown: Vec<_> = shape.fields.iter().enumerate().collect();
-        shown.sort_by_cached_key(|(_, (key, field))| rank(key, &self.schemas.resolve(field)));
+        shown.sort_by_cached_key(|(_, (key, field))| {
+            // After its names and its state comes what it always has, and its links come last.
+            let rank = rank(key, &self.schemas.resolve(field));
+            let is_optional = !shape.item.required.iter().any(|name| name == *key);
+            (if (3..=5).contains(&rank) { 3 } else { rank }, is_optional)
+        });
         shown.truncate(width);
         shown.sort_by_key(|(at, _)| *at);
         self.text.push('{');

@@ -24,12 +24,11 @@ use crate::support::{json, text};
 const ARGUMENT: &str = "--script-engine";
 /// What the script is called in a stack trace.
 const FILE: &str = "<script>";
+/// The code follows this on the same line, so that the engine's line numbers are the script's own.
+const OPENING: &str = "(async function () {";
 const STACK_BYTES: usize = 4 << 20;
-/// How long a script that is out of time has to notice, and so to say where it is.
-const GRACE: Duration = Duration::from_millis(500);
 
 static IS_AVAILABLE: AtomicBool = AtomicBool::new(false);
-static IS_OUT_OF_TIME: AtomicBool = AtomicBool::new(false);
 
 /// Lets this program run scripts. Call it first in `main`, unless [`main!`](crate::main) wrote that.
 ///
@@ -52,6 +51,9 @@ pub(super) fn command() -> io::Result<process::Command> {
     let own = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
     let mut command = process::Command::new(own);
     command.arg(ARGUMENT).env_clear();
+    // Ctrl-C is for the server, which lets the scripts in flight finish.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     Ok(command)
 }
 
@@ -72,18 +74,13 @@ fn serve() -> ! {
     process::exit(1)
 }
 
+/// Ends the process at its limit, whatever the script is in the middle of.
 fn watch_the_clock(cpu: Duration) {
     let used = || cpu_time::ProcessTime::now().as_duration();
     while let Some(left) = cpu.checked_sub(used()) {
         thread::sleep(left.max(Duration::from_millis(20)));
     }
-    IS_OUT_OF_TIME.store(true, Ordering::Relaxed);
-    thread::sleep(GRACE);
-    end(Err(out_of_time(cpu)))
-}
-
-fn out_of_time(cpu: Duration) -> Failure {
-    Failure::past(format!("{cpu:?} of CPU"))
+    end(Err(Failure::past(format!("{cpu:?} of CPU"))))
 }
 
 fn send(message: &Message) {
@@ -134,7 +131,6 @@ fn prepare(
                 .and_then(|track| track.call::<_, ()>((promise, why, handled)));
         },
     )));
-    runtime.set_interrupt_handler(Some(Box::new(|| IS_OUT_OF_TIME.load(Ordering::Relaxed))));
     runtime.set_max_stack_size(STACK_BYTES);
     runtime.set_memory_limit(start.memory_bytes);
     Ok((context, driver))
@@ -183,6 +179,7 @@ fn host<'js>(
     };
     let host = Object::new(ctx.clone())?;
     host.set("concurrency", start.concurrency)?;
+    host.set("seconds", start.time.as_secs_f64())?;
     host.set("call", Function::new(ctx.clone(), call)?)?;
     host.set("receive", Function::new(ctx.clone(), receive)?)?;
     host.set("log", Function::new(ctx.clone(), log)?)?;
@@ -199,8 +196,7 @@ fn drive<'js>(
 ) -> rquickjs::Result<(String, String)> {
     let mut options = EvalOptions::default();
     (options.strict, options.filename) = (false, Some(FILE.into()));
-    // The code starts on the first line, so that the engine's numbers are the script's own.
-    let source = format!("(async function () {{{}\n}})", code.replace('\0', "\\x00"));
+    let source = format!("{OPENING}{}\n}})", code.replace('\0', "\\x00"));
     let script: Value<'js> = ctx.eval_with_options(source, options)?;
     let function = |name| driver.get::<_, Function<'js>>(name);
     function("start")?.call::<_, ()>((script,))?;
@@ -227,30 +223,38 @@ fn fit(json: String, notes: &str, room: usize) -> Result<Returned, Failure> {
 }
 
 fn explain<'js>(driver: &Object<'js>, thrown: Value<'js>, start: &Start) -> Failure {
-    let exception = thrown.as_exception();
-    let line = exception.and_then(Exception::stack).and_then(|stack| line_in(&stack));
-    // With no memory even for an error, the engine throws `null`.
-    let is_full = thrown.is_null()
-        || exception.and_then(Exception::message).is_some_and(|said| said == "out of memory");
+    let field = |name| thrown.as_object()?.get::<_, String>(name).ok();
     let described = || {
         let describe: Function<'js> = driver.get("describe").ok()?;
-        let mut failure: Failure =
-            serde_json::from_str(&describe.call::<_, String>((thrown.clone(),)).ok()?).ok()?;
-        failure.message = text::shorten(&failure.message, (start.budget / 4).min(4000)).into();
-        Some(failure)
+        serde_json::from_str(&describe.call::<_, String>((thrown.clone(),)).ok()?).ok()
     };
-    let failure = if IS_OUT_OF_TIME.load(Ordering::Relaxed) {
-        out_of_time(start.cpu)
-    } else if is_full {
-        Failure::past(format!("{} MiB of memory", start.memory_bytes >> 20))
+    let is_full = thrown.is_error() && field("message").is_some_and(|it| it == "out of memory");
+    let memory = format!("{} MiB of memory", start.memory_bytes >> 20);
+    let mut failure = if is_full {
+        Failure::past(memory)
+    } else if thrown.is_null() {
+        // With no memory left even for an error, the engine throws this.
+        Failure::user(format!("the script threw null, or was stopped at its limit of {memory}"))
     } else {
         described().unwrap_or_else(|| Failure::user("the script threw what cannot be shown"))
     };
-    Failure { line, ..failure }
+    if let Some((line, source)) = field("stack").and_then(|stack| place(&stack, &start.code)) {
+        (failure.line, failure.source) = (line.try_into().ok(), Some(source.into()));
+    }
+    failure.within(start.budget / 2)
 }
 
-/// The line of the innermost frame that is in the script.
-fn line_in(stack: &str) -> Option<usize> {
+/// The line of the innermost frame that is in the script, and the code around that place.
+fn place(stack: &str, code: &str) -> Option<(usize, String)> {
+    const SHOWN: usize = 120;
     let (_, place) = stack.split_once(&format!("{FILE}:"))?;
-    place.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    let mut numbers = place.split(|c: char| !c.is_ascii_digit()).map(str::parse::<usize>);
+    // A brace that is left open is noticed past the last line.
+    let line = numbers.next()?.ok()?.clamp(1, code.lines().count().max(1));
+    let source = code.lines().nth(line - 1)?;
+    let column = numbers.next().and_then(Result::ok).unwrap_or_default();
+    let column = column.saturating_sub(if line == 1 { OPENING.len() } else { 0 });
+    let from = column.saturating_sub(SHOWN / 2).min(source.len().saturating_sub(SHOWN));
+    let shown = text::shorten(source[source.floor_char_boundary(from)..].trim(), SHOWN);
+    Some((line, format!("{}{shown}", if from > 0 { "…" } else { "" })))
 }

@@ -13,6 +13,8 @@ use crate::support::text::shorten;
 /// How many tools' notes on their replies are passed on.
 const MAX_NOTES: usize = 4;
 const MAX_NOTE_BYTES: usize = 300;
+/// Of one tool's writes, the latest are spelt out, up to this.
+const MAX_WRITES_BYTES: usize = 5000;
 
 pub(super) struct Journal {
     budget: usize,
@@ -37,8 +39,6 @@ struct Write {
 struct Report<'a> {
     #[serde(flatten)]
     failure: &'a Failure,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<String>,
     writes: Value,
     #[serde(skip_serializing_if = "String::is_empty")]
     log: String,
@@ -46,7 +46,11 @@ struct Report<'a> {
 
 /// The characters that a script's value may have. The log and the notes get the rest.
 pub(super) fn room_for_value(budget: usize, logged: usize) -> usize {
-    budget - logged.min(budget / 4) - (budget / 4).min(3000)
+    budget - logged.min(budget / 4) - room_for_notes(budget)
+}
+
+fn room_for_notes(budget: usize) -> usize {
+    (budget / 4).min(3000)
 }
 
 impl Journal {
@@ -100,6 +104,11 @@ impl Journal {
         for ((tool, topic), note) in &self.notes {
             notes.insert(format!("{tool} {topic}"), note.as_str().into());
         }
+        let share = room_for_notes(self.budget) / notes.len().max(1);
+        for (topic, note) in &mut notes {
+            let room = share.saturating_sub(topic.len() + 10);
+            *note = shorten(note.as_str().unwrap_or_default(), room).into();
+        }
         let notes = (!notes.is_empty()).then(|| Value::from(notes).to_string());
         let used = json.get().chars().count() + notes.as_ref().map_or(0, String::len);
         let log = self.log_within(self.budget.saturating_sub(used + 2));
@@ -107,13 +116,9 @@ impl Journal {
         ToolResult::new(blocks.into_iter().flatten().map(Content::Text).collect())
     }
 
-    pub(super) fn failure(self, mut failure: Failure, code: &str) -> ToolResult {
-        // A brace that is left open is noticed past the last line.
-        failure.line = failure.line.map(|line| line.clamp(1, code.lines().count().max(1)));
-        let source = failure.line.and_then(|line| code.lines().nth(line - 1));
-        let source = source.map(|source| shorten(source.trim(), 120).into());
+    pub(super) fn failure(self, failure: &Failure) -> ToolResult {
         let writes = self.writes_within(self.budget / 8);
-        let mut report = Report { failure: &failure, source, writes, log: String::new() };
+        let mut report = Report { failure, writes, log: String::new() };
         let room = self.budget.saturating_sub(json_len(&report) + 20);
         report.log = self.log_within(room);
         // As a string of JSON, the log grows by its escapes.
@@ -140,7 +145,7 @@ impl Journal {
             let calls = if write.effect == Some(Effect::Done) { done } else { unknown };
             calls.push(&write.arguments);
         }
-        let share = room / by_tool.len().max(1);
+        let share = (room / by_tool.len().max(1)).min(MAX_WRITES_BYTES);
         let entry = |(tool, (done, unknown)): (&str, (Vec<&str>, Vec<&str>))| {
             let mut entry = Arguments::from_iter([("tool".into(), tool.into())]);
             for (key, calls) in [("done", done), ("maybe_done", unknown)] {

@@ -1,6 +1,6 @@
 //! Runs a model's JavaScript, whose calls take the same way as any other.
 //!
-//! The code is untrusted, and the engine's native functions heed no interrupt. So each script has
+//! The code is untrusted, and QuickJS cannot interrupt its own native functions. So each script has
 //! a process of its own, the engine, which can always be killed. It is this program started again,
 //! with no variables, and it can do nothing but ask for calls.
 
@@ -76,7 +76,7 @@ impl Scripts {
         let late = |_| Err(Failure::past(format!("{:?} in all", self.limits.time)));
         match outcome.unwrap_or_else(late) {
             Ok(returned) => journal.success(returned),
-            Err(failure) => journal.failure(failure, &script.code),
+            Err(failure) => journal.failure(&failure),
         }
     }
 }

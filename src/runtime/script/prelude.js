@@ -4,6 +4,7 @@
 /**
  * @typedef {object} Host The functions of `engine.rs`.
  * @property {number} concurrency
+ * @property {number} seconds The time that the script has in all.
  * @property {(id: number, tool: string, all: boolean, hasBytes: boolean, json: string) => void} call
  * @property {(milliseconds: number) => string | undefined} receive
  * @property {(line: string) => void} log
@@ -70,13 +71,13 @@
     if (value instanceof Uint8Array) return "Uint8Array";
     if (Array.isArray(value)) return `[${value.length ? outline(value[0], depth) : ""}]`;
     if (value === null || typeof value !== "object") return value === null ? "null" : typeof value;
-    const keys = Object.keys(value).slice(0, 100);
+    const keys = Object.keys(value);
     const isEnvelope = depth > 0 && keys.length <= 6;
     const field = (/** @type {string} */ key) =>
       isEnvelope && typeof value[key] === "object"
         ? `${key}: ${outline(value[key], depth - 1)}`
         : key;
-    return `{${keys.map(field).join(", ")}}`;
+    return `{${keys.slice(0, 40).map(field).join(", ")}${keys.length > 40 ? ", …" : ""}}`;
   }
 
   // ---- Calls
@@ -135,7 +136,7 @@
       const reply =
         call.wanted === "withHeaders" ? { body: value, headers: headers ?? {}, total } : value;
       outlines.delete(name);
-      outlines.set(name, outline(reply, 2).slice(0, 700));
+      outlines.set(name, outline(reply, 2).slice(0, 1000));
       call.resolve(reply);
     }
   }
@@ -162,6 +163,9 @@
     tools: new Proxy(
       {},
       {
+        ownKeys() {
+          throw new Error("tools cannot be listed; use the names that the server lists or finds");
+        },
         get: (_, tool) =>
           typeof tool === "string" && tool !== "then" && tool !== "toJSON"
             ? Object.assign(caller(tool, "body"), {
@@ -171,7 +175,7 @@
             : undefined,
       },
     ),
-    console: { log, info: log, warn: log, error: log, debug: log },
+    console: { log, info: log, warn: log, error: log, debug: log, dir: log, table: log },
     /** @type {(callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]) => number} */
     setTimeout(callback, delay, ...args) {
       timers.set(++lastId, {
@@ -211,7 +215,13 @@
 
   /** @param {any} error */
   function helpFor(error) {
-    if (error instanceof TypeError) return lastReplies() || undefined;
+    if (error instanceof TypeError && outlines.size > 0) return lastReplies();
+    if (error instanceof TypeError && (running.size > 0 || error.message === "not a function")) {
+      return "The code is the body of an async function. A call is `await tools.NAME(args)`.";
+    }
+    if (error?.name === "InvalidCharacterError") {
+      return "For the base64 of any text, use new TextEncoder().encode(text).toBase64().";
+    }
     if (error instanceof SyntaxError && lastId === 0) {
       return "The code is the body of an async function, in JavaScript without types or imports.";
     }
@@ -246,6 +256,9 @@
       }
       let [first, at] = [0, Infinity];
       for (const [id, timer] of timers) if (timer.at < at) [first, at] = [id, timer.at];
+      if (running.size === 0 && at > host.seconds * 1000) {
+        throw new Error(`the script waits for a timer past its limit of ${host.seconds}s in all`);
+      }
       const line = host.receive(Math.max(0, at - performance.now()));
       if (line === undefined) {
         const timer = timers.get(first);
@@ -267,7 +280,8 @@
         return plain(part);
       });
       if (json === undefined) {
-        notes.value = "The script returned nothing.";
+        notes.value =
+          "Nothing was returned. The code is a function's body, so end it with `return`.";
       } else if (missing) {
         notes.value = `${missing} ${lastReplies()}`.trim();
       }
@@ -277,7 +291,7 @@
 
     notes: () => stringify(notes),
 
-    /** The `Failure` of `protocol.rs`, less its line. @param {any} error */
+    /** The `Failure` of `protocol.rs`, less its place. @param {any} error */
     describe(error) {
       const ofCall = failures.get(error);
       const message = (ofCall ? `${error.tool}: ${error.message}` : show(error))

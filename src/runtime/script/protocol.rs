@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::runtime::Arguments;
+use crate::support::text::shorten;
 
 /// The most that the arguments of one call may be, as JSON.
 pub(super) const MAX_ARGUMENT_BYTES: usize = 16 << 20;
@@ -16,6 +17,7 @@ pub(super) const MAX_ARGUMENT_BYTES: usize = 16 << 20;
 pub(super) struct Start {
     pub(super) code: String,
     pub(super) cpu: Duration,
+    pub(super) time: Duration,
     pub(super) memory_bytes: usize,
     pub(super) concurrency: usize,
     /// The characters that a result may have.
@@ -56,7 +58,10 @@ pub(super) struct Failure {
     pub(super) status: Option<u16>,
     pub(super) message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) line: Option<usize>,
+    pub(super) line: Option<u32>,
+    /// The code on that line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) source: Option<Box<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) help: Option<Box<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +78,14 @@ impl Failure {
     /// Of a script that went past a limit.
     pub(super) fn past(limit: impl Display) -> Self {
         Self::user(format!("the script was stopped at its limit of {limit}"))
+    }
+
+    /// With its longer parts cut to about this many characters in all.
+    pub(super) fn within(mut self, room: usize) -> Self {
+        self.message = shorten(&self.message, room / 3).into();
+        self.help = self.help.map(|help| shorten(&help, room / 3).into());
+        self.body.take_if(|body| body.get().len() > room / 3);
+        self
     }
 
     /// Of an engine that cannot go on, whatever the script.

@@ -32,9 +32,9 @@ impl Session<'_> {
         let (Some(mut input), Some(output)) = (engine.stdin.take(), engine.stdout.take()) else {
             return Err(Failure::broken("it has no pipes"));
         };
-        let Limits { cpu, memory_bytes, concurrency, .. } = self.limits;
+        let Limits { cpu, time, memory_bytes, concurrency, .. } = self.limits;
         let first =
-            Start { code: self.script.code.clone(), cpu, memory_bytes, concurrency, budget };
+            Start { code: self.script.code.clone(), cpu, time, memory_bytes, concurrency, budget };
         write(&mut input, json::to_text(&first)).await;
 
         // A character of JSON takes six bytes at most.

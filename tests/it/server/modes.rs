@@ -86,6 +86,7 @@ components:
         state: {enum: [open, closed]}
         pin: {writeOnly: true}
         tags: {items: {type: string}}
+        team: {anyOf: [{type: string}, {properties: {id: {}}}]}
         author: {$ref: '#/components/schemas/User'}
         readers: {items: {$ref: '#/components/schemas/User'}}
         parent: {$ref: '#/components/schemas/Thread'}
@@ -103,8 +104,8 @@ fn describing_a_tool_outlines_its_reply() {
     };
     assert_eq!(
         returns(0, ""),
-        "{next,data:[{id,state:open|closed,tags:[string],author:{id,login},readers:[like author],\
-         parent:like data}]}"
+        "{next,data:[{id,state:open|closed,tags:[string],team:string|{id},author:{id,login},readers:[like author],\
+         parent:like data[]}]}"
     );
     let cut = returns(200, "");
     assert!(cut.len() <= 1200 && cut.contains("login") && cut.contains(",…},readers"), "{cut}");
