@@ -159,6 +159,15 @@ fn a_call_that_is_not_awaited_is_seen_through() {
 }
 
 #[test]
+fn calls_past_the_concurrency_wait_and_a_failure_waits_for_no_read() {
+    let api = Stub::new([silence()]);
+    let code = "for (let n = 0; n < 5; n++) tools.demo_op(); await new Promise(end => setTimeout(end, 200)); throw 'enough'";
+    let flags = ["--script-concurrency", "2", "--timeout", "600"];
+    assert_eq!(error(&run(&operation("GET /rows", ""), &api, code, &flags))["message"], "enough");
+    assert!(api.seen().len() <= 2);
+}
+
+#[test]
 fn timers_fire_in_order_and_a_script_that_waits_on_nothing_fails() {
     let code = "const seen = [];
         clearTimeout(setTimeout(() => seen.push('never')));
@@ -170,6 +179,18 @@ fn timers_fire_in_order_and_a_script_that_waits_on_nothing_fails() {
         &error(&alone("await new Promise(() => {})", &[]))["message"],
         "nothing will settle",
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_script_calls_the_tools_of_another_server() {
+    let project = Project::with_spec(&operation("GET /rows", ""));
+    let api = Stub::new([ok(r#"{"rows": [1, 2]}"#)]);
+    let inner = format!("{} serve specs --base-url {}", env!("CARGO_BIN_EXE_mcpgen"), api.url);
+    project
+        .file("mcpgen.toml", format!("inputs = ['specs']\n[services.inner]\nserver = '{inner}'"));
+    project.file("job.js", "return tools.inner_demo_op.all()");
+    assert_eq!(value(&project.run(&["run", "job.js"])), json!([1, 2]));
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn a_mock_needs_no_credentials_in_a_call_or_an_install() {
     let installed = project.run(&["install", "claude", "--mock", "--apps"]).ok().stdout;
     assert!(installed.contains("lists 2 tools") && !installed.contains("Not set"), "{installed}");
     let args = project.json(".mcp.json")["mcpServers"]["mcpgen"]["args"].to_string();
-    assert!(args.ends_with(r#""--mock","--apps"]"#), "{args}");
+    assert!(args.ends_with(r#""--mock","--apps","--code","--lean"]"#), "{args}");
     // An agent that follows the skill must not reach the real API either.
     assert!(project.read(".claude/skills/demo/SKILL.md").contains("--mock"));
 }

@@ -43,7 +43,6 @@ impl Session<'_> {
         let mut running = FuturesUnordered::new();
         let (mut made, mut held_bytes) = (0, 0);
         let outcome = loop {
-            let has_room = running.len() < concurrency && held_bytes < MAX_ARGUMENT_BYTES;
             tokio::select! {
                 Some(answered) = running.next() => {
                     let (bytes, answer): (usize, Answer) = answered;
@@ -51,9 +50,13 @@ impl Session<'_> {
                     journal.answered(&answer);
                     write(&mut input, answer.line).await;
                 }
-                line = lines.next(), if has_room => match read(line) {
+                line = lines.next(), if held_bytes < MAX_ARGUMENT_BYTES => match read(line) {
                     Ok(Message::Call(_)) if made == self.limits.calls => {
                         break Err(Failure::past(format!("{made} calls")));
+                    }
+                    // The prelude holds further calls back, unless the script has tampered with it.
+                    Ok(Message::Call(_)) if running.len() == concurrency => {
+                        break Err(Failure::past(format!("{concurrency} calls at once")));
                     }
                     Ok(Message::Call(request)) => {
                         let bytes = request.arguments.get().len();

@@ -49,6 +49,14 @@ fn to_cancel_a_script_ends_its_calls_and_frees_its_turn() {
 }
 
 #[test]
+fn the_tool_teaches_its_use_in_under_250_tokens() {
+    let list = start(&Stub::new([ok("{}")]), &[]).ask(&request(1, "tools/list", json!({})));
+    let tool = &list["result"]["tools"][1];
+    let tokens = tiktoken_rs::o200k_base_singleton().encode_ordinary(&tool.to_string()).len();
+    assert!(tool["name"] == "run_code" && tokens < 250, "{tokens}: {tool}");
+}
+
+#[test]
 fn with_split_calls_the_tool_for_reads_cannot_write() {
     let api = Stub::new([ok("{}")]);
     let mut served = start(&api, &["--split-calls"]);
