@@ -1,5 +1,7 @@
 //! Where secrets go, and where they never do: the promises of `docs/security.md`.
 
+use mcpgen::runtime::Call;
+use mcpgen::typed::Api;
 use serde_json::{Value, json};
 
 use crate::runtime::operation;
@@ -70,6 +72,19 @@ fn only_origins_holds_in_a_generated_folder_which_an_older_program_refuses() {
     project.run(&["call", "demo_op", "generated"]).ok();
     let run = project.run(&["call", "demo_op", "generated", "--base-url", &other.url]);
     assert_stopped(&run, &other);
+}
+
+#[test]
+fn only_origins_holds_in_generated_rust_which_an_older_crate_cannot_compile() {
+    let (api, other) = (Stub::new([ok("{}")]), Stub::new([ok("{}")]));
+    let project = project(&api, "", &(only(&api) + "rust = 'client'"));
+    project.run(&["generate"]).ok();
+    let () = Api::READS_FORMAT_2;
+    assert!(project.read("generated/rust/mod.rs").contains("Api::READS_FORMAT_2"));
+    let embedded = Api::new(vec![&*project.read("generated/rust/demo.json").leak()].leak());
+    let runtime = embedded.runtime().unwrap().base_url(&other.url).build().unwrap();
+    let refusal = runtime.preview(Call::new("demo_op", Default::default())).unwrap_err();
+    assert!(refusal.message.contains("only_origins"), "{refusal}");
 }
 
 #[test]

@@ -21,7 +21,7 @@ use syn::parse_quote;
 
 use self::module::{Module, render};
 use super::{Emitter, Files};
-use crate::model::ir::{RustCode, Service};
+use crate::model::ir::{FORMAT_VERSION, RustCode, Service};
 use crate::model::{Compiled, stored};
 use crate::support::text;
 
@@ -94,6 +94,12 @@ impl Rust {
             });
         }
         let linked = compiled.services().iter().filter(|service| self.is_linked(service));
+        if linked.clone().any(|service| service.format_version() > FORMAT_VERSION) {
+            items.push(parse_quote! {
+                #[doc = " If this does not compile, upgrade mcpgen: yours would ignore rules of these tools."]
+                const _: () = ::mcpgen::typed::Api::READS_FORMAT_2;
+            });
+        }
         let paths: Vec<_> = linked.map(|service| stem(&service.name) + ".json").collect();
         items.extend((!paths.is_empty()).then(|| parse_quote! {
             #[doc = " The tools, ready to serve or to call."]

@@ -30,6 +30,10 @@ pub struct Api {
 }
 
 impl Api {
+    /// Generated code names this where it has format 2, whose rules the first release would ignore.
+    #[doc(hidden)]
+    pub const READS_FORMAT_2: () = ();
+
     #[doc(hidden)]
     pub const fn new(services: &'static [&'static str]) -> Self {
         Self { services }
