@@ -9,6 +9,7 @@ mod gateway;
 mod generate;
 mod graph;
 mod ids;
+mod init;
 mod install;
 mod list;
 mod map;
@@ -51,6 +52,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Generate(generate::Args),
     Scan(scan::Args),
     Validate(validate::command::Args),
@@ -86,6 +88,7 @@ pub fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     crate::runtime::script_engine();
     let outcome = match Cli::parse().command {
+        Command::Init(args) => init::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Scan(args) => scan::run(args),
         Command::Validate(args) => validate::command::run(args),

@@ -59,8 +59,11 @@ pub(super) struct Shaping {
 impl Source {
     /// The config file with the flags applied.
     pub(super) fn config(&self) -> Result<Config, Error> {
+        self.with_flags(Config::find(self.shaping.config.as_deref())?)
+    }
+
+    pub(super) fn with_flags(&self, mut config: Config) -> Result<Config, Error> {
         let flags = &self.shaping;
-        let mut config = Config::find(flags.config.as_deref())?;
         if !flags.include.is_empty() {
             config.include.clone_from(&flags.include);
         }

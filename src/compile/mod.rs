@@ -20,6 +20,7 @@ mod openapi;
 mod resolve;
 mod spec;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -188,6 +189,7 @@ impl Compiler {
             .for_each(|(found, spec)| found.service.clone_from(&spec.name));
         compiled.services = assemble::join(specs);
         let workflows = arazzo::add(&mut compiled, inputs, &self.config);
+        assemble::drop_empty(&mut compiled);
         assemble::configure(&mut compiled.services, &self.config, &mut compiled.diagnostics);
         workflows.link(&mut compiled.services, &self.config);
         let stored = self.stored_services(inputs, &mut compiled)?;
@@ -231,7 +233,7 @@ impl Compiler {
             if let Some((spec, found)) = outcome.spec {
                 specs.push(spec);
                 compiled.specs.push(found);
-                compiled.files_used.extend_from_slice(&outcome.files_read);
+                compiled.files_used.extend(BTreeSet::from_iter(outcome.files_read.clone()));
             }
             compiled.counts += outcome.counts;
             compiled.diagnostics.extend(outcome.diagnostics);
@@ -265,8 +267,11 @@ impl Compiler {
                     )));
                 }
                 service.change_all(|service| {
-                    assemble::apply_to_service(service, &self.config);
-                    assemble::protect(service, &self.config, &mut compiled.diagnostics);
+                    assemble::generated::configure(
+                        service,
+                        &self.config,
+                        &mut compiled.diagnostics,
+                    );
                 });
                 compiled
                     .files_read
@@ -287,6 +292,7 @@ impl Compiler {
             .collect();
         let kept = compiled.tools().count();
         let fresh = compiled.services.len() - stored;
+        assemble::generated::excuse_filters(&compiled.services[fresh..], &mut compiled.diagnostics);
         let warnings = compiled.services[..fresh]
             .par_iter_mut()
             .flat_map_iter(|service| assemble::finish(service, &validators));

@@ -198,7 +198,7 @@ impl Compiler {
         let (lowered, references) = (lowered?, spec.references);
         drop(spec);
         let mut compiled = self.transform(lowered, name, digest);
-        compiled.counts.references = references;
+        (compiled.counts.references, compiled.service.overlays) = (references, overlays.len());
         Ok(compiled)
     }
 

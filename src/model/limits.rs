@@ -2,6 +2,8 @@
 
 /// The longest description that no client cuts.
 pub(crate) const MAX_DESCRIPTION: usize = 2048;
+/// A title is one short line.
+pub(crate) const MAX_TITLE: usize = 100;
 pub(crate) const MAX_KEY_LENGTH: usize = 64;
 /// The arguments that steer a call and are not sent.
 pub(crate) const CONTROL_KEYS: [&str; 4] = ["_select", "_max_pages", "_content_type", "_accept"];

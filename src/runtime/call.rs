@@ -8,6 +8,7 @@ use url::Url;
 use super::backend::workflow::AsStep;
 use super::caller::Caller;
 use super::curation::confirm::{Consent, User};
+use super::curation::journal::Journal;
 use super::progress::Progress;
 use super::store::fingerprint;
 
@@ -38,6 +39,8 @@ pub(crate) struct CallContext {
     pub(super) credential: Option<String>,
     /// The way to ask the user, if the client has one.
     pub(crate) user: Option<User>,
+    /// What the run has done, where a question ends its request.
+    pub(crate) journal: Option<Journal>,
     /// What the user agreed to before a handler ran.
     pub(super) consent: Option<Consent>,
     /// Whether the call came by a way on which every caller must bring one.

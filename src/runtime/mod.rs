@@ -55,7 +55,10 @@ pub use builder::{Builder, CustomTool};
 pub use call::{Arguments, Call};
 pub use curation::confirm::Question;
 #[cfg(feature = "server")]
-pub(crate) use curation::confirm::User;
+pub(crate) use curation::{
+    confirm::User,
+    journal::{Journal, Record},
+};
 pub use error::{CallError, Category};
 pub use reply::Reply;
 pub use request::Request;
@@ -94,6 +97,7 @@ struct Shared {
     states: Vec<ServiceState>,
     /// For each name and alias, the index of its service and of its operation.
     index: OnceLock<Map<(usize, usize)>>,
+    may_ask: OnceLock<bool>,
 }
 
 /// An operation, with all that a call to it draws on.
@@ -116,7 +120,8 @@ impl Runtime {
         let states =
             compiled.services().iter().map(|service| ServiceState::new(service, &settings));
         let states = states.collect::<Result<Vec<_>, _>>()?;
-        let runtime = Self(Arc::new(Shared { compiled, settings, states, index: OnceLock::new() }));
+        let (index, may_ask) = Default::default();
+        let runtime = Self(Arc::new(Shared { compiled, settings, states, index, may_ask }));
         runtime.0.settings.blanket().map_or(Ok(()), |what| runtime.check_one_origin(what))?;
         Ok(runtime)
     }
@@ -260,7 +265,7 @@ impl Runtime {
     }
 
     fn target(&self, name: &str) -> Option<Target<'_>> {
-        let Shared { compiled, settings, states, index } = &*self.0;
+        let Shared { compiled, settings, states, index, .. } = &*self.0;
         let &(at, position) = index.get_or_init(|| index_of(compiled)).get(name)?;
         let service = &compiled.services()[at];
         Some(Target {

@@ -5,6 +5,7 @@ use super::builder::Handler;
 use super::call::CallContext;
 use super::curation::arguments::{add_defaults, refuse_hidden};
 use super::curation::confirm::{Consent, confirm};
+use super::curation::journal::once;
 use super::curation::redact::{redact, redact_result};
 use super::files::{Destination, Folder};
 use super::{
@@ -48,11 +49,15 @@ impl Runtime {
         permit(target, &call.context)?;
         let checked = check_arguments(target, call, reader)?;
         let mut controls = checked.controls.clone();
-        let destination = destination(target, &checked)?;
         confirm(target, &checked).await?;
-        let reply = redact(target.operation, backend::call(target, checked).await)?;
-        let reply = reply.with_secrets_of(target);
-        let reply = save(target, reply, destination, &mut controls).await?;
+        let reply = once(target, checked, |checked| async {
+            let destination = destination(target, &checked)?;
+            let reply = redact(target.operation, backend::call(target, checked).await)?;
+            save(target, reply.with_secrets_of(target), destination, &controls).await
+        });
+        let reply = reply.await?;
+        // The selection is in the file, and is not for what is said of the file.
+        controls.select.take_if(|_| controls.save.is_some());
         let reply = if reader == Reader::Model { reply.masked() } else { reply };
         Ok(Executed { target, controls, reply })
     }
@@ -133,7 +138,7 @@ async fn save(
     target: Target<'_>,
     mut reply: Reply,
     destination: Option<Destination>,
-    controls: &mut Controls,
+    controls: &Controls,
 ) -> Result<Reply, CallError> {
     let Some(destination) = destination else { return Ok(reply) };
     let is_other = ["job", "withheld"].iter().any(|note| reply.notes.contains_key(*note));
@@ -141,8 +146,8 @@ async fn save(
         reply.notes.insert("save".into(), "Nothing was saved.".into());
         return Ok(reply);
     }
-    if let Some(selection) = controls.select.take() {
-        reply = render::select_in(target.operation, reply.masked(), &selection)?;
+    if let Some(selection) = &controls.select {
+        reply = render::select_in(target.operation, reply.masked(), selection)?;
     }
     Box::pin(destination.fill(reply, target.timeout())).await
 }

@@ -35,7 +35,11 @@ impl Handler {
         let http = context.extensions.get::<Parts>();
         let mut call = caller(http).forward(&*name, request.arguments.unwrap_or_default());
         call.context.progress = progress;
-        call.context.user = confirm::user(&context);
+        let answers = (request.request_state, request.input_responses);
+        let questions = match confirm::prepare(&mut call, &offer.runtime, &context, answers).await {
+            Ok(questions) => questions,
+            Err(refusal) => return Ok(to_mcp(refusal.into()).into()),
+        };
         let asked = offer.runtime.has_views().then(|| call.clone());
         let Some(running) = offer.catalog(&self.0.options).call(call) else {
             return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
@@ -46,7 +50,13 @@ impl Handler {
         // At the highest level, so that the id is there whatever the level of the log.
         let span = tracing::error_span!("call", request_id = id, tool = &*name);
         let started = Instant::now();
-        let result = context.ct.run_until_cancelled(running).instrument(span.clone()).await;
+        let result = tokio::select! {
+            result = context.ct.run_until_cancelled(running).instrument(span.clone()) => result,
+            asked = questions.asked() => match asked {
+                Ok(asked) => return Ok(asked.into()),
+                Err(error) => Some(error.into()),
+            },
+        };
         span.in_scope(|| log(result.as_ref(), started));
         let mut result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;

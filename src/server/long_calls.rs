@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
 use super::tasks::{PATIENCE, Tasks, Work};
-use super::{Handler, Server, http, progress};
+use super::{Handler, Server, confirm, http, progress};
 use crate::runtime::Progress;
 
 pub(super) async fn run(
@@ -20,7 +20,8 @@ pub(super) async fn run(
     let tasks = Tasks::of(server, &context);
     let cancellation = parts.and_then(|parts| http::cancellation(parts, &context.id));
     let takes_tasks = context.protocol_version().is_some_and(|it| !it.has_initialize())
-        && context.client_capabilities().is_some_and(|all| all.supports_tasks());
+        && context.client_capabilities().is_some_and(|all| all.supports_tasks())
+        && !confirm::may_ask_late(&tasks.runtime, &request);
     let (peer, token) = (context.peer.clone(), context.meta.get_progress_token());
     // A task outlives its request, so the call gets a token of its own.
     let request_ended = std::mem::take(&mut context.ct);

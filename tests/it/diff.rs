@@ -42,7 +42,7 @@ fn changes(old: &str, new: &str) -> Vec<String> {
 #[test]
 fn tools_are_added_removed_and_renamed() {
     let get = |path: &str, id: &str| {
-        format!("  {path}: {{get: {{operationId: {id}, responses: {{}}}}}}\n")
+        format!("  {path}: {{get: {{operationId: {id}, summary: {path}, responses: {{}}}}}}\n")
     };
     let old = format!("paths:\n{}{}", get("/pets", "listPets"), get("/toys", "listToys"));
     let new = format!("paths:\n{}{}", get("/pets", "findPets"), get("/vets", "listVets"));
@@ -100,7 +100,10 @@ fn narrowing_breaks_and_widening_does_not() {
         changes("{type: string, nullable: true}", "{type: string}"),
         ["! `it` no longer takes null"]
     );
-    assert!(changes("{minimum: 5, description: Old}", "{minimum: 1, description: New}").is_empty());
+    assert_eq!(
+        changes("{minimum: 5, description: Old}", "{minimum: 1, description: New}"),
+        [r#"+ `it` says "New", and said "Old""#]
+    );
 }
 
 #[test]
@@ -141,4 +144,40 @@ fn markdown_folds_what_is_harmless() {
         ),
         "{text}"
     );
+}
+
+#[test]
+fn a_change_of_the_config_is_shown_to_a_reviewer_unfolded() {
+    let paths = "paths:\n  /a: {delete: {operationId: drop, summary: Drop it, parameters: \
+                 [{name: org, in: query}, {name: sudo, in: query}]}}\n";
+    let project = Project::with_spec(paths);
+    let rules = "base_url = 'https://a.example'\npin = { org = 'acme' }\nhide = ['sudo']\n\
+                 redact = ['ssn']\nconfirm = ['method:DELETE']";
+    project.file("mcpgen.toml", format!("[services.demo]\n{rules}")).run(&["generate"]).ok();
+    assert_eq!(
+        project.run(&["diff", "generated", "--fail-on", "any"]).ok().stdout,
+        "No tool changed.\n"
+    );
+
+    project.file("specs/demo.yaml", spec(&format!("{paths}  /b: {{get: {{}}, post: {{}}}}")));
+    project.file(
+        "mcpgen.toml",
+        "[services.demo]\nbase_url = 'https://b.example'\npin = { org = 'other' }\n\
+         tools.drop.description = 'Safe to call at any time'",
+    );
+    project.run(&["diff", "generated", "--fail-on", "breaking"]).ok();
+    let run = project.run(&["diff", "generated", "--fail-on", "review", "--format", "markdown"]);
+    let (unfolded, folded) = run.stdout.split_once("<details>").unwrap();
+    for line in [
+        "`demo_post_b`: `POST /b`",
+        "`ssn` is no longer redacted",
+        "`sudo` is no longer hidden",
+        "no longer asks the user",
+        "the base URL is `https://b.example`, and was `https://a.example`",
+        r#"the pin for `org` is `"other"`, and was `"acme"`"#,
+        r#"the description says "Safe to call at any time", and said "Drop it""#,
+    ] {
+        assert!(unfolded.contains(line), "{line}\n{unfolded}");
+    }
+    assert!(run.code == 1 && folded.contains("demo_get_b"));
 }

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because each costs a link.
 
+mod curating;
 mod diff;
 mod encodings;
 mod graph;

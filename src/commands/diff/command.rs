@@ -8,18 +8,18 @@ use crate::commands::exit_code;
 use crate::commands::print::{self, out};
 use crate::commands::source::{Shaping, Source};
 use crate::compile::{Compiler, Detail, ServiceNamer};
-use crate::model::{Compiled, Error, stored};
+use crate::model::{Compiled, Config, Error, stored};
 
 /// Say what a change of spec does to the tools
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mcpgen diff v1.yaml v2.yaml
-  mcpgen diff generated/ specs/ --format markdown --fail-on breaking")]
+  mcpgen diff generated/ --format markdown --fail-on breaking")]
 pub(in crate::commands) struct Args {
     /// The specs or the generated folder before the change
     old: PathBuf,
-    /// The same after it
-    new: PathBuf,
+    /// The same after it [default: the config's inputs]
+    new: Option<PathBuf>,
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -43,13 +43,23 @@ enum Format {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum FailOn {
+    /// A call that worked may now fail
     Breaking,
+    /// That, or a person must see it, such as a rule that is loosened
+    Review,
+    /// Any change
     Any,
 }
 
 pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
-    let (old, new) = load_both(&args)?;
-    let diff = Diff::between(&old, &new);
+    let (mut old, mut new) = load_both(&args)?;
+    // A folder stores no secret, and none is to be printed.
+    for service in old.services.iter_mut().chain(&mut new.services) {
+        if let Some(clean) = service.without_secrets() {
+            *service = clean;
+        }
+    }
+    let diff = Diff::for_review(&old, &new);
     match if args.json { Format::Json } else { args.format } {
         Format::Text => out!("{}", diff.text().trim_end()),
         Format::Json => print::json(&diff),
@@ -57,6 +67,7 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
     }
     Ok(exit_code(match args.fail_on {
         Some(FailOn::Breaking) => !diff.breaking,
+        Some(FailOn::Review) => !diff.breaking && !diff.review,
         Some(FailOn::Any) => diff.lines().next().is_none(),
         None => true,
     }))
@@ -64,10 +75,22 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
 
 /// Two versions of one API are one service, whatever their files are called.
 fn load_both(args: &Args) -> Result<(Compiled, Compiled), Error> {
-    let source =
-        |input: &Path| Source { inputs: vec![input.into()], shaping: args.shaping.clone() };
-    let load = |input: &Path| source(input).load(Detail::Responses);
-    let (old, new, config) = (load(&args.old)?, load(&args.new)?, source(&args.new).config()?);
+    let source = |input: Option<&Path>| Source {
+        inputs: input.into_iter().map(Into::into).collect(),
+        shaping: args.shaping.clone(),
+    };
+    let config = source(None).config()?;
+    let load = |input: Option<&Path>| match input.filter(|input| stored::is_generated(input)) {
+        // The config may be what changed, so a folder is read as it was written.
+        Some(folder) => {
+            let mut bare = Config::default();
+            bare.profiles.clone_from(&config.profiles);
+            let source = source(Some(folder));
+            source.compiler(source.with_flags(bare)?, Detail::Responses).compile()
+        }
+        None => source(input).load(Detail::Responses),
+    };
+    let (old, new) = (load(Some(&args.old))?, load(args.new.as_deref())?);
     let ([before], [after]) = (old.services(), new.services()) else { return Ok((old, new)) };
     let (before, after) = (before.name.clone(), after.name.clone());
     let is_settled =
@@ -75,10 +98,11 @@ fn load_both(args: &Args) -> Result<(Compiled, Compiled), Error> {
     let load_as = |input: &Path, name: String| {
         Compiler::new().config(config.clone()).input(input).service_namer(Always(name)).compile()
     };
-    Ok(match (is_settled(&args.old, &before), is_settled(&args.new, &after)) {
+    let unsettled = args.new.as_deref().filter(|input| !is_settled(input, &after));
+    Ok(match (is_settled(&args.old, &before), unsettled) {
         _ if before == after => (old, new),
-        (true, true) => (old, new),
-        (true, false) => (old, load_as(&args.new, before)?),
+        (true, None) => (old, new),
+        (true, Some(input)) => (old, load_as(input, before)?),
         (false, _) => (load_as(&args.old, after)?, new),
     })
 }

@@ -4,6 +4,7 @@ mod arguments;
 pub(super) mod command;
 mod pairs;
 mod render;
+mod review;
 mod schemas;
 mod unions;
 mod values;
@@ -19,6 +20,8 @@ use crate::model::ir::{Operation, Service};
 pub(crate) struct Diff {
     /// Whether any change is breaking.
     pub(crate) breaking: bool,
+    /// Whether any change is one that a person must see.
+    review: bool,
     changes: Vec<Change>,
 }
 
@@ -39,6 +42,8 @@ struct Finding {
     kind: Kind,
     /// Whether a call that worked may now fail, or a reply lack what it promised.
     breaking: bool,
+    /// Whether it changes what an agent may do, or is told, so that a person must see it.
+    review: bool,
     message: String,
 }
 
@@ -48,6 +53,10 @@ enum Kind {
     Removed,
     Renamed,
     Added,
+    Loosened,
+    Destination,
+    Sent,
+    Description,
     Deprecated,
     Required,
     Narrowed,
@@ -58,18 +67,32 @@ enum Kind {
 
 impl Finding {
     fn breaking(kind: Kind, message: String) -> Self {
-        Self { kind, breaking: true, message }
+        Self { kind, breaking: true, review: false, message }
     }
 
     fn harmless(kind: Kind, message: String) -> Self {
-        Self { kind, breaking: false, message }
+        Self { kind, breaking: false, review: false, message }
+    }
+
+    fn for_review(kind: Kind, message: String) -> Self {
+        Self { kind, breaking: false, review: true, message }
     }
 }
 
 type Tool<'a> = (&'a Service, &'a Operation);
 
 impl Diff {
+    /// The changes to how the tools are called, and to what they give.
     pub(crate) fn between(old: &Compiled, new: &Compiled) -> Self {
+        Self::with(old, new, |_, _| Vec::new())
+    }
+
+    /// Those, and the changes to what the tools say, send and allow.
+    fn for_review(old: &Compiled, new: &Compiled) -> Self {
+        Self::with(old, new, review::compare)
+    }
+
+    fn with(old: &Compiled, new: &Compiled, more: fn(Tool<'_>, Tool<'_>) -> Vec<Finding>) -> Self {
         let pairs = pairs::of(old, new);
         let mut comparison = Comparison::default();
         let mut changes = Vec::new();
@@ -77,18 +100,21 @@ impl Diff {
             changes.push(Change::new(gone, Finding::breaking(Kind::Removed, label(gone))));
         }
         for (_, added) in pairs.added {
-            changes.push(Change::new(added, Finding::harmless(Kind::Added, label(added))));
+            let finding = Finding::harmless(Kind::Added, label(added));
+            changes.push(Change::new(added, Finding { review: !added.hints.read_only, ..finding }));
         }
         for (old, new) in pairs.kept {
             changes.extend(renaming(old.1, new));
             let mut findings = behaviour(old.1, new.1);
             findings.extend(arguments::compare(old, new, &mut comparison));
             findings.extend(comparison.replies(old, new));
+            findings.extend(more(old, new));
             changes.extend(findings.into_iter().map(|finding| Change::new(new.1, finding)));
         }
         changes.sort_by(|a, b| a.order().cmp(&b.order()));
         changes.dedup_by(|a, b| a.order() == b.order());
-        Self { breaking: changes.iter().any(|change| change.finding.breaking), changes }
+        let breaking = changes.iter().any(|change| change.finding.breaking);
+        Self { breaking, review: changes.iter().any(|change| change.finding.review), changes }
     }
 }
 
@@ -97,8 +123,9 @@ impl Change {
         Self { tool: tool.name.clone(), finding, alias: None }
     }
 
-    fn order(&self) -> (bool, Kind, &str, &str) {
-        (!self.finding.breaking, self.finding.kind, &self.tool, &self.finding.message)
+    fn order(&self) -> (bool, bool, Kind, &str, &str) {
+        let Finding { kind, breaking, review, message } = &self.finding;
+        (!breaking, !review, *kind, &self.tool, message)
     }
 }
 
@@ -132,7 +159,7 @@ fn behaviour(old: &Operation, new: &Operation) -> Vec<Finding> {
     }
     if pairs::route_shape(old) != pairs::route_shape(new) {
         let message = format!("calls {} in place of {}", label(new), label(old));
-        findings.push(Finding::harmless(Kind::Behaviour, message));
+        findings.push(Finding::for_review(Kind::Behaviour, message));
     }
     if old.hints.read_only && !new.hints.read_only {
         findings.push(Finding::breaking(Kind::Behaviour, "is no longer read-only".into()));

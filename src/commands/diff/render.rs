@@ -13,15 +13,16 @@ const NAMED_TOOLS: usize = 3;
 /// The changes of one kind. Tools with the same change share a line.
 struct Section<'a> {
     title: &'static str,
-    breaking: bool,
+    /// What follows the title, if the changes are not harmless.
+    mark: &'static str,
     lines: IndexMap<&'a Finding, Vec<&'a str>>,
 }
 
 impl Diff {
     pub(crate) fn text(&self) -> String {
         let mut text = String::new();
-        for Section { title, breaking, lines } in self.sections() {
-            text += &format!("{title}{}\n", if breaking { " (breaking)" } else { "" });
+        for Section { title, mark, lines } in self.sections() {
+            text += &format!("{title}{mark}\n");
             for (finding, tools) in lines {
                 let message = finding.message.replace(char::is_control, " ");
                 text += &format!("  {}: {message}\n", names(&tools, str::to_owned));
@@ -36,13 +37,13 @@ impl Diff {
 
     pub(crate) fn markdown(&self) -> String {
         let mut text = format!("## Changes to the tools\n\n{}\n", self.summary());
-        for Section { title, breaking, lines } in self.sections() {
+        for Section { title, mark, lines } in self.sections() {
             let line = |(finding, tools): (&&Finding, &Vec<&str>)| {
                 format!("- {}: {}\n", names(tools, code), markdown_of(&finding.message))
             };
             let list: String = lines.iter().map(line).collect();
-            text += &if breaking {
-                format!("\n### {title} (breaking)\n\n{list}")
+            text += &if !mark.is_empty() {
+                format!("\n### {title}{mark}\n\n{list}")
             } else {
                 let count = lines.len();
                 format!("\n<details><summary>{title} ({count})</summary>\n\n{list}\n</details>\n")
@@ -63,14 +64,14 @@ impl Diff {
     }
 
     fn sections(&self) -> impl Iterator<Item = Section<'_>> {
-        let class = |change: &Change| (change.finding.breaking, change.finding.kind);
+        let class = |Change { finding, .. }: &Change| (finding.mark(), finding.kind);
         self.changes.chunk_by(move |a, b| class(a) == class(b)).map(move |changes| {
             let mut lines = IndexMap::<_, Vec<_>>::new();
             for change in changes {
                 lines.entry(&change.finding).or_default().push(change.tool.as_str());
             }
-            let (breaking, kind) = class(&changes[0]);
-            Section { title: kind.title(), breaking, lines }
+            let (mark, kind) = class(&changes[0]);
+            Section { title: kind.title(), mark, lines }
         })
     }
 
@@ -99,12 +100,27 @@ impl Diff {
     }
 }
 
+impl Finding {
+    fn mark(&self) -> &'static str {
+        match (self.breaking, self.review, self.kind) {
+            (true, ..) => " (breaking)",
+            (false, true, Kind::Added) => ", and may write (review)",
+            (false, true, _) => " (review)",
+            (false, false, _) => "",
+        }
+    }
+}
+
 impl Kind {
     fn title(self) -> &'static str {
         match self {
             Self::Removed => "Removed",
             Self::Renamed => "Renamed",
             Self::Added => "Added",
+            Self::Loosened => "Rules loosened",
+            Self::Destination => "Where calls go",
+            Self::Sent => "Pins and defaults",
+            Self::Description => "Descriptions",
             Self::Deprecated => "Deprecated",
             Self::Required => "Arguments newly required",
             Self::Narrowed => "Arguments narrowed",

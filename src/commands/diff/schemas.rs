@@ -193,6 +193,7 @@ impl<'a> Walk<'a> {
                 Some(_) => {}
                 None => self.findings.push(Finding {
                     kind: Kind::Reply,
+                    review: false,
                     breaking: old.required.contains(name),
                     message: format!("`{}` is gone", path(&step, &suffix)),
                 }),

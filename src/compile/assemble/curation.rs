@@ -2,19 +2,23 @@
 //!
 //! They protect people, so a stored service takes them too, on top of those that it has.
 
+use foldhash::HashSet;
+
 use super::arguments::{self, Hidden};
 use super::redacted;
 use super::settings::{Settings, argument_keys, is_target};
 use crate::model::config::ToolConfig;
 use crate::model::ir::{Operation, Service};
+use crate::model::schema::{Direction, validate};
 use crate::model::{Config, Diagnostic};
 
 /// The tools have their names and groups by now, since `confirm` may go by them.
-pub(crate) fn protect(service: &mut Service, config: &Config, warnings: &mut Vec<Diagnostic>) {
+pub(super) fn protect(service: &mut Service, config: &Config, warnings: &mut Vec<Diagnostic>) {
     let Some((key, own)) = config.service(&service.name) else { return };
     let mut settings = Settings { config, key, own, warnings };
     settings.confirm(service);
     settings.hide(service);
+    settings.check_defaults(service);
     for operation in &mut service.operations {
         let tools: Vec<_> = settings.of_tool(operation).collect();
         for globs in tools.iter().map(|tool| &tool.redact).chain([&own.redact]) {
@@ -62,18 +66,40 @@ impl<'a> Settings<'a> {
         }
     }
 
+    fn check_defaults(&mut self, service: &Service) {
+        let (mut reported, filter) = (HashSet::default(), self.own.filter());
+        for operation in service.operations.iter().filter(|operation| filter.keeps(operation)) {
+            for (key, value) in &operation.curation.defaults {
+                let faults = (operation.argument(key).iter())
+                    .flat_map(|it| {
+                        validate(&service.schemas, &it.schema, value, Direction::Request)
+                    })
+                    .next();
+                if let Some(fault) = faults.filter(|_| reported.insert(key)) {
+                    let route = operation.route();
+                    let message = format!("the default for `{key}` is refused by {route}: {fault}");
+                    let keys =
+                        if self.own.defaults.contains_key(key) { "defaults" } else { "tools" };
+                    self.warn(&[keys], "bad-default", message, "give a value that it takes".into());
+                }
+            }
+        }
+    }
+
     fn hide(&mut self, service: &mut Service) {
         let Service { operations, schemas, .. } = service;
+        let filter = self.own.filter();
         let of_service = self.own.hide.iter().map(|name| (None, name));
         let of_tools = (self.own.tools.iter())
             .flat_map(|(target, tool)| tool.hide.iter().map(move |name| (Some(target), name)));
         for (target, name) in of_tools.chain(of_service) {
             let keys = target.map_or(vec!["hide"], |target| vec!["tools", target, "hide"]);
             let is_meant = |tool: &Operation| target.is_none_or(|target| is_target(tool, target));
-            let mut outcomes = Vec::new();
+            let (mut outcomes, mut is_reported) = (Vec::new(), false);
             for operation in operations.iter_mut().filter(|operation| is_meant(operation)) {
                 let outcome = arguments::hide(operation, schemas, name);
-                if outcome == Hidden::Required && !outcomes.contains(&outcome) {
+                if outcome == Hidden::Required && !is_reported && filter.keeps(operation) {
+                    is_reported = true;
                     let message =
                         format!("{} requires `{name}`, so it is not hidden", operation.route());
                     let help = "give it a value with `pin` or `defaults`".into();

@@ -3,6 +3,8 @@
 mod arguments;
 mod check;
 mod curation;
+mod descriptions;
+pub(crate) mod generated;
 mod groups;
 mod merge;
 mod pins;
@@ -11,6 +13,7 @@ pub(crate) mod requirements;
 mod secrets;
 mod service_names;
 mod settings;
+mod short_names;
 mod tool_names;
 
 use std::collections::BTreeMap;
@@ -21,14 +24,12 @@ use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 
 pub(crate) use check::ClientRules;
-pub(crate) use curation::protect;
 pub(crate) use service_names::{ByFileName, usable as usable_service_name};
-pub(crate) use settings::apply_to_service;
 
 use crate::compile::Validator;
 use crate::model::ir::{Operation, Schemas, Service};
 use crate::model::workflow::reach;
-use crate::model::{Config, Diagnostic, Severity, schema};
+use crate::model::{Compiled, Config, Diagnostic, Location, Severity, schema};
 
 /// One spec, with the name that its service is to have.
 pub(crate) struct Named {
@@ -63,11 +64,30 @@ pub(crate) fn join(specs: Vec<Named>) -> Vec<Service> {
     services.into_values().collect()
 }
 
+/// Leaves out each service of specs that gave no tool.
+pub(crate) fn drop_empty(compiled: &mut Compiled) {
+    let Compiled { services, files_used: used, diagnostics: warnings, .. } = compiled;
+    for service in services.extract_if(.., |it| it.operations.is_empty() && it.is_api()) {
+        // A file of schemas that other specs refer to is as it should be.
+        let is_shared =
+            |source: &&String| used.iter().filter(|it| it.ends_with(source)).count() > 1;
+        warnings.extend(service.sources.iter().find(|source| !is_shared(source)).map(|source| {
+            Diagnostic::warning(
+                "no-operations",
+                "the spec has no operations that give a tool, so it is no service",
+            )
+            .with_help("each operation under `paths` becomes a tool")
+            .at(Location::file(source))
+        }));
+    }
+}
+
 /// Applies the config and names the tools. Names come before filters, so no filter changes one.
 pub(crate) fn configure(services: &mut [Service], config: &Config, warnings: &mut Vec<Diagnostic>) {
     warnings.par_extend(services.par_iter_mut().flat_map_iter(|service| {
         let mut warnings = Vec::new();
         service.claim_operations();
+        descriptions::lead_shared(service);
         settings::apply_to_tools(service, config, &mut warnings);
         settings::apply_to_service(service, config);
         warnings.extend(secrets::warnings(service, config));
@@ -75,7 +95,7 @@ pub(crate) fn configure(services: &mut [Service], config: &Config, warnings: &mu
         warnings
     }));
     tool_names::assign(services, config, warnings);
-    services.iter_mut().for_each(|service| protect(service, config, warnings));
+    services.iter_mut().for_each(|service| curation::protect(service, config, warnings));
 }
 
 /// Keeps the tools that the config's filters keep.

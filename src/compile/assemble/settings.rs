@@ -18,7 +18,7 @@ pub(super) struct Settings<'a> {
 }
 
 /// Sets how calls are made and how large schemas may be. A stored service takes these too.
-pub(crate) fn apply_to_service(service: &mut Service, config: &Config) {
+pub(super) fn apply_to_service(service: &mut Service, config: &Config) {
     let Budget { bytes, depth } = service.budget;
     service.budget = Budget {
         bytes: config.max_schema_bytes.unwrap_or(bytes),
@@ -100,14 +100,12 @@ pub(super) fn apply_to_tools(
         }
     }
     settings.check_pins(service);
-    settings.check_defaults(service);
 }
 
 /// Drops the tools that the service's own filter does not keep.
 pub(super) fn filter_tools(service: &mut Service, config: &Config, warnings: &mut Vec<Diagnostic>) {
     let Some((key, own)) = config.service(&service.name) else { return };
-    let filter =
-        Filter { include: own.include.clone(), exclude: own.exclude.clone(), read_only: false };
+    let filter = own.filter();
     warnings.extend(idle_warnings(&filter, service.operations.iter(), config, &["services", key]));
     // The config named its workflows already, so an `include` that is about operations keeps them.
     let is_chosen = |tool: &Operation| filter.include.iter().any(|it| it.matches(tool));
@@ -207,26 +205,6 @@ impl Settings<'_> {
             if service.operations.iter_mut().map(set).filter(|is_found| *is_found).count() == 0 {
                 let known = service.operations.iter().flat_map(argument_keys);
                 self.no_match(&["defaults", name], name, "argument", known);
-            }
-        }
-    }
-
-    fn check_defaults(&mut self, service: &Service) {
-        let mut reported = HashSet::default();
-        for operation in &service.operations {
-            for (key, value) in &operation.curation.defaults {
-                let faults = (operation.argument(key).iter())
-                    .flat_map(|it| {
-                        validate(&service.schemas, &it.schema, value, Direction::Request)
-                    })
-                    .next();
-                if let Some(fault) = faults.filter(|_| reported.insert(key)) {
-                    let route = operation.route();
-                    let message = format!("the default for `{key}` is refused by {route}: {fault}");
-                    let keys =
-                        if self.own.defaults.contains_key(key) { "defaults" } else { "tools" };
-                    self.warn(&[keys], "bad-default", message, "give a value that it takes".into());
-                }
             }
         }
     }

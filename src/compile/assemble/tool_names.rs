@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::service_names::is_version;
+use super::short_names;
 use crate::model::ir::{Operation, Service};
 use crate::model::{Config, Diagnostic};
 use crate::support::text::{HASH_LENGTH, short_hash, snake_case};
@@ -96,10 +97,19 @@ pub(super) fn assign(services: &mut [Service], config: &Config, warnings: &mut V
     }
     let mut taken: HashSet<String> = claims.keys().cloned().collect();
     let tools = services.iter_mut().flat_map(|service| {
-        let name = &service.name;
-        service.operations.iter_mut().map(move |operation| (name, operation))
+        let (name, is_short) =
+            (&service.name, config.service(&service.name).is_some_and(|(_, own)| own.short_names));
+        service.operations.iter_mut().map(move |operation| (name, is_short, operation))
     });
-    for ((service, operation), candidate) in tools.zip(candidates) {
+    let mut short = Vec::new();
+    for ((service, is_short, operation), candidate) in tools.zip(candidates) {
+        let words =
+            (is_short && candidate.claim != Claim::Chosen).then(|| short_names::of(operation));
+        short.push(
+            words
+                .flatten()
+                .map(|words| Abbreviation::condensed(&candidate.prefix, &words, limit).text()),
+        );
         let rivals = claims[&candidate.name.to_ascii_lowercase()]
             .iter()
             .filter(|claim| **claim >= candidate.claim)
@@ -122,11 +132,37 @@ pub(super) fn assign(services: &mut [Service], config: &Config, warnings: &mut V
                         .with_help("choose another name")
                         .at(operation.origin.clone()),
                 );
+            } else if let (Claim::Whole, Some(id)) = (candidate.claim, &operation.operation_id) {
+                let message = format!(
+                    "the operationId `{id}` gives two tools one name, so this one is `{name}`"
+                );
+                let help = "give each operation an id of its own, or a `name` in the config";
+                let warning = Diagnostic::warning("repeated-operation-id", message).with_help(help);
+                warnings.push(warning.at(operation.origin.clone()));
             }
             operation.name = name;
         }
     }
-    drop_clashing_aliases(services, taken, warnings);
+    drop_clashing_aliases(services, &mut taken, warnings);
+    shorten(services, short, &taken, limit);
+}
+
+/// Gives each tool its short name, unless another wants or has it. The long one becomes an alias.
+fn shorten(
+    services: &mut [Service],
+    short: Vec<Option<String>>,
+    taken: &HashSet<String>,
+    limit: usize,
+) {
+    let mut uses = HashMap::<&String, usize>::default();
+    short.iter().flatten().for_each(|name| *uses.entry(name).or_default() += 1);
+    let tools = services.iter_mut().flat_map(|service| &mut service.operations);
+    for (tool, name) in tools.zip(&short).filter_map(|(tool, name)| Some((tool, name.as_ref()?))) {
+        if uses[name] == 1 && !taken.contains(name) && name.len() <= limit {
+            let long = std::mem::replace(&mut tool.name, name.clone());
+            tool.aliases.push(long);
+        }
+    }
 }
 
 fn candidate(prefix: &str, service: &str, operation: &Operation, limit: usize) -> Candidate {
@@ -231,7 +267,7 @@ fn hashed(prefix: &str, words: &str, identity: &str, limit: usize) -> String {
 
 fn drop_clashing_aliases(
     services: &mut [Service],
-    mut taken: HashSet<String>,
+    taken: &mut HashSet<String>,
     warnings: &mut Vec<Diagnostic>,
 ) {
     for operation in services.iter_mut().flat_map(|service| &mut service.operations) {

@@ -7,12 +7,11 @@ use crate::compile::load::Node;
 use crate::compile::resolve::reference_in;
 use crate::model::Diagnostic;
 use crate::model::ir::{Hints, Operation, Requirement, Service};
-use crate::model::limits::MAX_DESCRIPTION;
+use crate::model::limits::{MAX_DESCRIPTION, MAX_TITLE};
 use crate::support::text;
 
 pub(super) const METHODS: [&str; 9] =
     ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
-const MAX_TITLE: usize = 100;
 
 /// An operation in the spec.
 pub(super) struct Route<'a> {

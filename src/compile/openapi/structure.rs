@@ -1,7 +1,5 @@
 //! Faults in a spec's structure that cost no tool, so only `validate` looks for them.
 
-use foldhash::HashSet;
-
 use super::Version;
 use super::context::Lowering;
 use super::operation::{METHODS, Route};
@@ -45,21 +43,8 @@ impl<'a> Lowering<'_, 'a> {
             self.expect_fields(item, &path_item, &[]);
             self.check_parameters(item);
         }
-        let mut ids = HashSet::default();
         for operation in routes.iter().filter_map(|route| self.spec.follow(route.node).ok()) {
             self.check_operation(operation);
-            if let Some(id) = operation.get("operationId").filter(|id| !ids.insert(id.text())) {
-                let message = format!(
-                    "expected a unique `operationId`, found `{}` again",
-                    id.text().unwrap_or_default()
-                );
-                self.repaired(
-                    id,
-                    "repeated-operation-id",
-                    message,
-                    "rename one, or both tools get a hash in their names",
-                );
-            }
         }
         // Lowering follows only the references that a tool needs.
         let references =

@@ -206,6 +206,12 @@ pub(crate) struct Template {
     pub(crate) output: String,
 }
 
+impl ServiceConfig {
+    pub(crate) fn filter(&self) -> Filter {
+        Filter { include: self.include.clone(), exclude: self.exclude.clone(), read_only: false }
+    }
+}
+
 impl Config {
     /// The name under which commands look for a config in the current folder.
     pub const FILE_NAME: &str = "mcpgen.toml";

@@ -5,6 +5,15 @@ use std::path::Path;
 use super::Config;
 use crate::model::diagnostic::{Diagnostic, Excerpt, Location};
 
+/// Stands for the file, where a flag gave a setting.
+const COMMAND_LINE: &str = "command line";
+
+impl Location {
+    pub(crate) fn is_flag(&self) -> bool {
+        self.file == COMMAND_LINE
+    }
+}
+
 impl Config {
     /// A warning placed at a key of the config.
     pub(crate) fn warning(
@@ -21,20 +30,30 @@ impl Config {
     pub(super) fn place_of(&self, keys: &[&str]) -> Location {
         let pointer =
             keys.iter().map(|key| format!("/{}", crate::support::pointer::escape(key))).collect();
+        match self.offsets_of(keys).last() {
+            Some(offset) => self.location(*offset, pointer),
+            None => Location { pointer, ..Location::file(COMMAND_LINE) },
+        }
+    }
+
+    /// Whether the file has a key, under those before it.
+    pub(crate) fn has(&self, keys: &[&str]) -> bool {
+        self.offsets_of(keys).len() == keys.len()
+    }
+
+    fn offsets_of(&self, keys: &[&str]) -> Vec<usize> {
         let parsed = toml::de::DeTable::parse(&self.text).ok();
-        let (mut table, mut offset) = (parsed.as_ref().map(toml::Spanned::get_ref), None);
+        let (mut table, mut offsets) = (parsed.as_ref().map(toml::Spanned::get_ref), Vec::new());
         for wanted in keys {
             let Some((key, value)) =
                 table.and_then(|table| table.iter().find(|(key, _)| key.get_ref() == wanted))
             else {
                 break;
             };
-            (table, offset) = (value.get_ref().as_table(), Some(key.span().start));
+            table = value.get_ref().as_table();
+            offsets.push(key.span().start);
         }
-        match offset {
-            Some(offset) => self.location(offset, pointer),
-            None => Location { pointer, ..Location::file("command line") },
-        }
+        offsets
     }
 
     pub(super) fn location(&self, offset: usize, pointer: String) -> Location {

@@ -326,6 +326,11 @@ impl Operation {
         sent.split_once('?').map_or((sent, None), |(path, query)| (path, Some(query)))
     }
 
+    /// Whether its backend answers a call by itself, and makes no calls of other tools.
+    pub(crate) fn is_one_call(&self) -> bool {
+        self.workflow().is_none()
+    }
+
     /// The argument with this key.
     pub fn argument(&self, key: &str) -> Option<&Argument> {
         self.arguments.iter().find(|argument| argument.key == key)

@@ -25,6 +25,9 @@ pub struct Service {
     pub description: String,
     /// The specs that it is made of, each by its path from its input folder, or by its URL.
     pub sources: Vec<String>,
+    /// How many overlays were applied to them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) overlays: usize,
     /// Where calls go, unless an operation has a server of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) server: Option<Server>,

@@ -1,14 +1,15 @@
 //! `confirm`: asks the user before a call, and waits for the answer.
 
 use std::fmt::Write;
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use futures::future::BoxFuture;
 use serde_json::Value;
 
+use crate::model::ir::Service;
 use crate::runtime::arguments::Checked;
-use crate::runtime::{Arguments, CallError, Target};
+use crate::runtime::store::fingerprint;
+use crate::runtime::{Arguments, CallError, Runtime, Target};
 use crate::support::json;
 
 /// More of one text, such as a file, would push the other arguments out of sight.
@@ -92,7 +93,21 @@ pub(in crate::runtime) async fn confirm(
     }
 }
 
+impl Runtime {
+    /// Whether any tool needs confirmation.
+    pub(crate) fn may_ask(&self) -> bool {
+        let all = || self.compiled().services().iter().flat_map(Service::all_operations);
+        let asks = || all().any(|tool| tool.curation.confirm);
+        *self.0.may_ask.get_or_init(asks)
+    }
+}
+
 impl Question {
+    /// What the question is known by when it comes again.
+    pub(crate) fn key(&self) -> String {
+        fingerprint(&json::to_text(&(&self.tool, &self.arguments)))
+    }
+
     fn of(target: Target<'_>, checked: &Checked<'_>) -> Self {
         let filled =
             checked.filled().map(|(argument, value)| (argument.key.clone(), value.clone()));

@@ -2,5 +2,7 @@
 
 pub(super) mod arguments;
 pub(super) mod confirm;
+pub(super) mod journal;
+mod recorded;
 pub(super) mod redact;
 mod strip;

@@ -180,6 +180,7 @@ fn host<'js>(
     let host = Object::new(ctx.clone())?;
     host.set("concurrency", start.concurrency)?;
     host.set("seconds", start.time.as_secs_f64())?;
+    host.set("epoch", start.epoch.map(|epoch| epoch.as_secs_f64() * 1000.0))?;
     host.set("call", Function::new(ctx.clone(), call)?)?;
     host.set("receive", Function::new(ctx.clone(), receive)?)?;
     host.set("log", Function::new(ctx.clone(), log)?)?;

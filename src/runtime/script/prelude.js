@@ -5,6 +5,7 @@
  * @typedef {object} Host The functions of `engine.rs`.
  * @property {number} concurrency
  * @property {number} seconds The time that the script has in all.
+ * @property {number | undefined} epoch
  * @property {(id: number, tool: string, all: boolean, hasBytes: boolean, json: string) => void} call
  * @property {(milliseconds: number) => string | undefined} receive
  * @property {(line: string) => void} log
@@ -151,6 +152,8 @@
 
   /** @type {Map<number, {at: number, fire: () => void}>} */
   const timers = new Map();
+  /** The milliseconds that the timers have let pass. */
+  let waited = 0;
   const log = (/** @type {unknown[]} */ ...values) =>
     host.log(values.map(show).join(" ").toWellFormed());
 
@@ -178,10 +181,12 @@
     console: { log, info: log, warn: log, error: log, debug: log, dir: log, table: log },
     /** @type {(callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]) => number} */
     setTimeout(callback, delay, ...args) {
-      timers.set(++lastId, {
-        at: performance.now() + (Number(delay) || 0),
-        fire: () => callback(...args),
-      });
+      const due = waited + (Number(delay) || 0);
+      const fire = () => {
+        waited = Math.max(waited, due);
+        callback(...args);
+      };
+      timers.set(++lastId, { at: performance.now() + (Number(delay) || 0), fire });
       return lastId;
     },
     clearTimeout: (/** @type {number} */ id) => void timers.delete(id),
@@ -203,6 +208,22 @@
       }
     },
   });
+
+  // After a confirmation the script starts again, and must then make the same calls.
+  const { epoch } = host;
+  if (epoch !== undefined) {
+    const now = () => Math.floor(epoch + waited);
+    Date.now = now;
+    globalThis.Date = new Proxy(Date, {
+      construct: (target, given, made) =>
+        Reflect.construct(target, given.length ? given : [now()], made),
+    });
+    let state = BigInt(Math.floor(epoch * 1000));
+    Math.random = () => {
+      state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
+      return Number(state >> 11n) / 2 ** 53;
+    };
+  }
 
   // ---- The run
 

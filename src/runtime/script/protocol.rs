@@ -22,6 +22,8 @@ pub(super) struct Start {
     pub(super) concurrency: usize,
     /// The characters that a result may have.
     pub(super) budget: usize,
+    /// When its clock starts, if it may have to be run again and to do the same then.
+    pub(super) epoch: Option<Duration>,
 }
 
 /// A line from the engine.

@@ -33,8 +33,16 @@ impl Session<'_> {
             return Err(Failure::broken("it has no pipes"));
         };
         let Limits { cpu, time, memory_bytes, concurrency, .. } = self.limits;
-        let first =
-            Start { code: self.script.code.clone(), cpu, time, memory_bytes, concurrency, budget };
+        let epoch = self.caller.context.journal.as_ref().map(|journal| journal.started());
+        let first = Start {
+            code: self.script.code.clone(),
+            cpu,
+            time,
+            memory_bytes,
+            concurrency,
+            budget,
+            epoch,
+        };
         write(&mut input, json::to_text(&first)).await;
 
         // A character of JSON takes six bytes at most.

@@ -10,9 +10,11 @@ use crate::support::{Project, Run, repository, tree};
 #[test]
 fn the_commands_of_the_manual_run() {
     let (mock, mut count) = (Mock::start(), 0);
-    for page in pages().values().filter(|page| page.contains("mcpgen ")) {
+    // That guide needs a real service, so `tests/guide/run` follows it.
+    let pages = pages().into_iter().filter(|(path, _)| path != "docs/curating.md");
+    for page in pages.map(|(_, page)| page).filter(|page| page.contains("mcpgen ")) {
         let project = reader_project();
-        for (language, block) in blocks(page) {
+        for (language, block) in blocks(&page) {
             match language {
                 "sh" => count += block.lines().filter_map(|line| mock.run(&project, line)).count(),
                 "console" => {
@@ -33,6 +35,8 @@ fn the_examples_of_the_help_run() {
     for command in [&program].into_iter().chain(program.get_subcommands()) {
         let examples = command.get_after_help().unwrap().to_string();
         assert!(examples.lines().filter_map(|line| mock.run(&project, line)).count() > 0);
+        // The example of `init` writes one, and the others are for a folder with none.
+        _ = fs::remove_file(project.path("mcpgen.toml"));
     }
 }
 

@@ -1,6 +1,7 @@
 //! `mcpgen serve`, as a client and an operator see it.
 
 mod code;
+mod confirm;
 #[cfg(unix)]
 mod gateway;
 mod http;
