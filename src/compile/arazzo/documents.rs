@@ -170,8 +170,7 @@ impl Loader<'_> {
             let origin = entry.urls.iter().find_map(|url| scope.admit(url));
             let help = "list it under `workflows` too, or allow it with `--allow-ref`";
             let origin = origin.ok_or_else(|| entry.missing.clone().with_help(help))?;
-            let source = Source { origin, scope, is_named: true, text: None };
-            self.add(source, &service, false)?;
+            self.add(Source::named(origin, scope), &service, false)?;
         }
         Ok(SourceDescription::Workflows(known.unwrap_or(self.documents.len() - 1)))
     }

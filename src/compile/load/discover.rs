@@ -46,7 +46,7 @@ impl Source {
         Ok(Self { text: Some(text), ..Self::named(origin, scope) })
     }
 
-    fn named(origin: Origin, scope: Scope) -> Self {
+    pub(crate) fn named(origin: Origin, scope: Scope) -> Self {
         Self { origin, scope, is_named: true, is_listed: true, parts: Vec::new(), text: None }
     }
 }
