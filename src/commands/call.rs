@@ -69,6 +69,7 @@ struct Line {
 }
 
 pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
+    args.source.calling(args.api.base_url.as_ref(), &args.api.headers)?;
     let is_input =
         |first: &mut String| !limits::is_accepted_name(first) || Path::new(first).exists();
     if let Some(input) = args.tool.take_if(|first| args.batch.is_some() && is_input(first)) {

@@ -12,6 +12,7 @@ mod ids;
 mod init;
 mod install;
 mod list;
+mod login;
 mod map;
 mod mock;
 mod new;
@@ -65,6 +66,8 @@ enum Command {
     Search(search::Args),
     Graph(graph::Args),
     Install(install::command::Args),
+    Login(login::Args),
+    Logout(login::LogoutArgs),
     Map(map::Args),
     Diff(diff::command::Args),
     Mock(mock::command::Args),
@@ -101,6 +104,8 @@ pub fn main() -> ExitCode {
         Command::Search(args) => search::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Install(args) => install::command::run(args),
+        Command::Login(args) => login::run(args),
+        Command::Logout(args) => login::log_out(args),
         Command::Map(args) => map::run(args),
         Command::Diff(args) => diff::command::run(args),
         Command::Mock(args) => mock::command::run(args),

@@ -39,7 +39,8 @@ pub(super) struct Args {
     limits: LimitArgs,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
+    args.source.calling(args.api.base_url.as_ref(), &args.api.headers)?;
     let script = Script { code: read(&args.file)?, write_refusal: None };
     let builder = if args.mock {
         mock::command::behind(args.source.load(Detail::Examples)?)?

@@ -29,7 +29,8 @@ pub(super) struct Args {
     serving: ServeArgs,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
+    args.source.calling(args.serving.api.base_url.as_ref(), &args.serving.api.headers)?;
     if args.mock {
         args.serving.run(mock::command::behind(args.source.load(Detail::Examples)?)?)?;
         return Ok(ExitCode::SUCCESS);

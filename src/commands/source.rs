@@ -7,8 +7,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::diagnostics;
 use crate::commands::gateway;
 use crate::compile::{Compiler, Detail};
-use crate::model::config::Selector;
+use crate::model::config::{Fetching, Selector};
 use crate::model::{Compiled, Config, Diagnostic, Error};
+use crate::server::ApiArgs;
 use crate::support::cache::Cache;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -42,6 +43,12 @@ pub(super) struct Shaping {
     /// Let a $ref lead here too, beside the input's own folder or origin
     #[arg(long, value_name = "PATH_OR_URL")]
     pub(super) allow_ref: Vec<PathBuf>,
+    /// Send this header to read a spec from its URL; ${VAR} in its value is read from the environment
+    #[arg(long, value_name = "'NAME: VALUE'")]
+    pub(super) spec_header: Vec<String>,
+    /// The `--base-url` and `--header` of a command that has them.
+    #[arg(skip)]
+    fetching: Fetching,
     /// Give each tool an outputSchema
     #[arg(long)]
     pub(super) output_schema: bool,
@@ -57,6 +64,16 @@ pub(super) struct Shaping {
 }
 
 impl Source {
+    /// Lets the headers for the API go to a spec that is on the API's origin.
+    pub(super) fn calling(
+        &mut self,
+        base_url: Option<&String>,
+        headers: &[String],
+    ) -> Result<(), Error> {
+        self.shaping.fetching.base_url = base_url.cloned();
+        split_headers(headers).map(|headers| self.shaping.fetching.api_headers = headers)
+    }
+
     /// The config file with the flags applied.
     pub(super) fn config(&self) -> Result<Config, Error> {
         self.with_flags(Config::find(self.shaping.config.as_deref())?)
@@ -69,6 +86,8 @@ impl Source {
         }
         config.exclude.extend_from_slice(&flags.exclude);
         config.allow_refs.extend_from_slice(&flags.allow_ref);
+        config.fetching =
+            Fetching { spec_headers: split_headers(&flags.spec_header)?, ..flags.fetching.clone() };
         config.read_only |= flags.read_only;
         config.profile = flags.profile.clone().or(config.profile.take());
         config.output_schema |= flags.output_schema;
@@ -179,4 +198,10 @@ impl Source {
         diagnostics::print_all(&own, true);
         Ok(compiled)
     }
+}
+
+fn split_headers(headers: &[String]) -> Result<Vec<(String, String)>, Error> {
+    let own =
+        |header| ApiArgs::split_header(header).map(|(name, value)| (name.into(), value.into()));
+    headers.iter().map(String::as_str).map(own).collect()
 }

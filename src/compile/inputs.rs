@@ -61,6 +61,9 @@ impl Inputs {
         for (name, text) in documents {
             inputs.found.sources.push(Source::in_memory(name, text.clone(), &allowed)?);
         }
+        let is_alone = inputs.found.sources.len() + inputs.generated_folders.len() == 1;
+        inputs.found.sources.iter_mut().for_each(|source| source.grant_access(config, is_alone));
+        inputs.check_spec_header(config)?;
         let mut seen = HashSet::default();
         inputs.found.sources.retain(|source| seen.insert(source.origin.url.clone()));
         for (name, spec) in config
@@ -79,6 +82,18 @@ impl Inputs {
             }
         }
         Ok(Self { allowed, ..inputs })
+    }
+
+    fn check_spec_header(&self, config: &Config) -> Result<(), Error> {
+        let urls = self.found.sources.iter().map(|source| &source.origin.url);
+        let mut origins = urls.filter(|url| url.scheme() != "file").map(Url::origin);
+        let first = origins.next();
+        if config.fetching.spec_headers.is_empty() || origins.all(|it| Some(it) == first) {
+            return Ok(());
+        }
+        Err(Error::Usage(
+            "--spec-header would go to specs of different origins; set `spec_headers` for each service in the config".into(),
+        ))
     }
 
     /// The files that may be specs, by name, unless an input is not a file on this machine.

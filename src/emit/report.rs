@@ -57,6 +57,9 @@ struct ServiceFacts<'a> {
     sources: &'a [String],
     base_url: Option<String>,
     env: Vec<Variable>,
+    /// How to pass a token, where nothing says how the API takes one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credentials: Option<String>,
     tools: Vec<ToolFacts<'a>>,
 }
 
@@ -118,6 +121,7 @@ impl<'a> ServiceFacts<'a> {
             sources: &service.sources,
             base_url: service.default_base_url(),
             env: service.variables(),
+            credentials: service.how_to_pass_a_token(),
             tools,
         }
     }
@@ -187,6 +191,7 @@ impl fmt::Display for ServiceFacts<'_> {
         if let Some(url) = &self.base_url {
             writeln!(f, "- Base URL: {}", code(url))?;
         }
+        self.credentials.iter().try_for_each(|advice| writeln!(f, "- Credentials: {advice}"))?;
         if !self.env.is_empty() {
             writeln!(f, "\n| Variable | Purpose | Secret |\n|---|---|---|")?;
         }

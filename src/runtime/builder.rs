@@ -33,6 +33,7 @@ pub(super) struct Settings {
     pub(super) headers: Vec<(String, String)>,
     pub(super) anonymous: bool,
     pub(super) per_caller: bool,
+    pub(super) stored_logins: bool,
     pub(super) views: bool,
     pub(super) lean: bool,
     pub(super) files: Option<PathBuf>,
@@ -73,6 +74,7 @@ impl Builder {
             headers: Vec::new(),
             anonymous: false,
             per_caller: false,
+            stored_logins: false,
             views: false,
             lean: false,
             files: None,
@@ -116,6 +118,13 @@ impl Builder {
     /// Whether every call must bring [its caller's credential](Call::with_credential).
     pub fn per_caller_credentials(mut self, per_caller: bool) -> Self {
         self.settings.per_caller = per_caller;
+        self
+    }
+
+    /// Lets calls use what `mcpgen login` has stored for the user.
+    #[cfg(feature = "server")]
+    pub(crate) fn stored_logins(mut self) -> Self {
+        self.settings.stored_logins = true;
         self
     }
 

@@ -3,7 +3,7 @@
 use reqwest::header::HeaderName;
 
 use super::CallError;
-use crate::model::ir::{Map, other_spelling};
+use crate::model::ir::{AwsScope, Map, other_spelling};
 
 /// The process's variables, under those that were given in code.
 #[derive(Default)]
@@ -14,16 +14,19 @@ impl Environment {
         self.0.insert(name, value);
     }
 
-    /// A variable's value. MCP clients pass one that is unset as nothing, or as `${NAME}` itself.
+    /// A variable's value, if it is set.
     pub(super) fn get(&self, name: &str) -> Option<String> {
         self.get_as_spelt(name).or_else(|| self.get_as_spelt(&other_spelling(name)?))
     }
 
     fn get_as_spelt(&self, name: &str) -> Option<String> {
         let value = self.0.get(name).cloned().or_else(|| std::env::var(name).ok())?;
-        let value = value.trim();
-        let is_placeholder = value.starts_with("${") && value.ends_with('}');
-        (!value.is_empty() && !is_placeholder).then(|| value.to_owned())
+        crate::support::variables::set_value(&value)
+    }
+
+    /// The region that the user has chosen, in the config or as for AWS's own programs.
+    pub(super) fn aws_region(&self, scope: &AwsScope) -> Option<String> {
+        scope.region.clone().or(self.get("AWS_REGION")).or(self.get("AWS_DEFAULT_REGION"))
     }
 
     /// Whether `NAME` or `NAME_FILE` is set.
@@ -45,6 +48,14 @@ impl Environment {
         crate::support::variables::expand(template, |variable, default| {
             (self.secret(variable)?.or(default.map(str::to_owned)))
                 .ok_or_else(|| CallError::auth(format!("set {variable}, for the header `{name}`")))
+        })
+    }
+
+    /// The text of a setting with its variables filled in. `setting` names it in the error.
+    pub(super) fn fill(&self, text: &str, setting: &str) -> Result<String, CallError> {
+        crate::support::variables::expand(text, |name, default| {
+            (self.secret(name)?.or(default.map(str::to_owned)))
+                .ok_or_else(|| CallError::auth(format!("set {name}, for the config's `{setting}`")))
         })
     }
 

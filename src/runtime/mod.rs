@@ -264,17 +264,17 @@ impl Runtime {
         unlisted.map_or_else(|| self.find(name), Ok)
     }
 
+    /// An operation of the service at this place.
+    fn target_at<'a>(&'a self, at: usize, operation: &'a Operation) -> Target<'a> {
+        let Shared { compiled, settings, states, .. } = &*self.0;
+        let (state, service) = (&states[at], &compiled.services()[at]);
+        Target { runtime: self, settings, state, service, operation }
+    }
+
     fn target(&self, name: &str) -> Option<Target<'_>> {
-        let Shared { compiled, settings, states, index, .. } = &*self.0;
+        let Shared { compiled, index, .. } = &*self.0;
         let &(at, position) = index.get_or_init(|| index_of(compiled)).get(name)?;
-        let service = &compiled.services()[at];
-        Some(Target {
-            runtime: self,
-            settings,
-            state: &states[at],
-            service,
-            operation: &service.operations[position],
-        })
+        Some(self.target_at(at, &compiled.services()[at].operations[position]))
     }
 }
 

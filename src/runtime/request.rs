@@ -35,6 +35,13 @@ impl Request {
         Self { tool: tool.to_owned(), method, url, headers, body, payload, is_transfer }
     }
 
+    /// Reads the files of the body into it, for a signature that covers all its bytes.
+    pub(super) fn read_files(&mut self) -> Result<(), CallError> {
+        const MAX_BYTES: usize = 64 << 20;
+        let files = self.payload.take().zip(self.body.as_mut());
+        files.map_or(Ok(()), |(payload, body)| payload.read_into(body, MAX_BYTES))
+    }
+
     /// Adds text that is escaped already.
     pub(super) fn add_query(&mut self, more: &str) {
         match self.url.query() {

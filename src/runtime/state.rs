@@ -84,7 +84,11 @@ impl Target<'_> {
 }
 
 fn url_of(server: &Server, service: &Service, settings: &Settings) -> Option<Url> {
-    let url = server.url_with(|name| settings.environment.get(&service.variable_name(name)));
+    let environment = &settings.environment;
+    let of_aws =
+        |name: &str| environment.aws_region(service.aws_scope().filter(|_| name == "region")?);
+    let url = server
+        .url_with(|name| environment.get(&service.variable_name(name)).or_else(|| of_aws(name)));
     parse(&url).filter(|_| !url.contains('{'))
 }
 

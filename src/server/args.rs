@@ -122,6 +122,7 @@ impl ApiArgs {
             let (name, value) = Self::split_header(header)?;
             builder = builder.header(name, value.replace(SHIELDED_VARIABLE, "${"));
         }
+        builder = builder.stored_logins();
         builder = self.base_url.iter().fold(builder, Builder::base_url);
         builder = self.anonymous.then_some(true).into_iter().fold(builder, Builder::anonymous);
         builder = self.lean.then_some(true).into_iter().fold(builder, Builder::lean);

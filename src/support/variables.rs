@@ -46,3 +46,10 @@ fn split(text: &str) -> Option<(&str, &str, Option<&str>, &str)> {
     let (name, default) = inner.split_once(":-").unzip();
     Some((before, name.unwrap_or(inner), default, after))
 }
+
+/// A variable's value. MCP clients pass one that is unset as nothing, or as `${NAME}` itself.
+pub(crate) fn set_value(text: &str) -> Option<String> {
+    let value = text.trim();
+    let is_placeholder = value.starts_with("${") && value.ends_with('}');
+    (!value.is_empty() && !is_placeholder).then(|| value.to_owned())
+}

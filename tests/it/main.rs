@@ -9,6 +9,7 @@ mod graphql;
 mod install;
 mod layers;
 mod loading;
+mod login;
 mod lowering;
 mod manual;
 mod mock;

@@ -97,7 +97,8 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
             "no client was found; name one, as in `mcpgen install claude`".into(),
         ));
     }
-    let source = Source { inputs: args.from.clone(), shaping: args.shaping.parsed.clone() };
+    let mut source = Source { inputs: args.from.clone(), shaping: args.shaping.parsed.clone() };
+    source.calling(args.api.parsed.base_url.as_ref(), &args.api.parsed.headers)?;
     let compiled = (!args.remove).then(|| source.load_once(Detail::Responses)).transpose()?;
     let server =
         compiled.as_ref().map(|compiled| server(&args, compiled, &source.config()?)).transpose()?;
@@ -115,6 +116,17 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
         None => Vec::new(),
     };
     print_outcome(&args, &done, &trials);
+    let is_unset = |name: &String| trials.iter().any(|trial| trial.unset.contains(name));
+    let wants_token = !args.json
+        && !args.mock
+        && !args.api.parsed.anonymous
+        && args.api.parsed.headers.is_empty();
+    for service in compiled.iter().flat_map(Compiled::services).filter(|_| wants_token) {
+        for (variable, said) in service.described_variables().filter(|(name, _)| is_unset(name)) {
+            labelled(YELLOW, "", format!("{variable}: {said}"));
+        }
+        service.how_to_pass_a_token().inspect(|advice| labelled(YELLOW, &service.name, advice));
+    }
     // A server that waits only for its credentials is installed well.
     let works = |trial: &Trial| trial.failure.is_none() || trial.lacks_credentials;
     Ok(exit_code(done.len() == clients.len() && trials.iter().all(works)))
@@ -140,7 +152,7 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
         _ => {}
     }
     source.extend_from_slice(&args.shaping.words);
-    refuse_secrets(&source, &args.api.parsed, compiled)?;
+    refuse_secrets(&source, args, compiled)?;
     let service = |name: &String| {
         let found = compiled.services().iter().find(|service| service.name == *name);
         found.ok_or_else(|| {
@@ -151,19 +163,25 @@ fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Se
         compiled,
         source,
         calling: args.api.words.iter().cloned().chain(args.mock.then(|| "--mock".into())).collect(),
+        spec_headers: (config.services.values().flat_map(|service| service.spec_headers.values()))
+            .chain(&args.shaping.parsed.spec_header)
+            .cloned()
+            .collect(),
         serving: args.serving.words.clone(),
         switches: [("--code", args.no_code), ("--lean", args.no_lean)],
         agents: args.agent.iter().map(service).collect::<Result<Vec<&Service>, _>>()?,
     })
 }
 
-fn refuse_secrets(source: &[String], api: &ApiArgs, compiled: &Compiled) -> Result<(), Error> {
-    for header in &api.headers {
+fn refuse_secrets(source: &[String], args: &Args, compiled: &Compiled) -> Result<(), Error> {
+    let api = &args.api.parsed;
+    let for_specs = args.shaping.parsed.spec_header.iter().map(|header| ("--spec-header", header));
+    for (flag, header) in api.headers.iter().map(|header| ("--header", header)).chain(for_specs) {
         let (name, value) = ApiArgs::split_header(header)?;
         if !spells_out_secret(name, value, compiled) {
             continue;
         }
-        let advice = format!("name a variable, in single quotes: --header '{name}: ${{VARIABLE}}'");
+        let advice = format!("name a variable, in single quotes: {flag} '{name}: ${{VARIABLE}}'");
         return Err(Error::Usage(format!(
             "a secret would be written into the clients' files; {advice}"
         )));

@@ -29,6 +29,8 @@ pub(crate) struct Server<'a> {
     pub(crate) source: Vec<String>,
     /// The flags that say how the API is called.
     pub(crate) calling: Vec<String>,
+    /// The headers that are sent to read the specs.
+    pub(crate) spec_headers: Vec<String>,
     /// The flags that only `serve` has.
     pub(crate) serving: Vec<String>,
     /// The flags that a new entry has unasked, and an old one keeps, each with whether the user
@@ -68,6 +70,7 @@ impl Server<'_> {
         let of_flags = self
             .calling
             .iter()
+            .chain(&self.spec_headers)
             .flat_map(|word| crate::support::variables::names(word))
             .map(str::to_owned);
         variables

@@ -39,7 +39,9 @@ pub(super) fn copy(source: &Source, compiled: &Compiled) -> Result<Tree, Error> 
         let is_source = |url: &&Url| {
             service.sources.contains(&(url.origin().ascii_serialization() + url.path()))
         };
-        urls.iter().find(is_source).map_or(Ok(()), |url| copy.download(url, service, key))?;
+        urls.iter()
+            .find(is_source)
+            .map_or(Ok(()), |url| copy.download(url, service, key, &config))?;
     }
     copy.tree.insert(Config::FILE_NAME.into(), copy.config.to_string().into());
     Ok(copy.tree)
@@ -130,8 +132,14 @@ impl Copy {
     }
 
     /// Saves a spec that came from a URL, so that a build needs no network.
-    fn download(&mut self, url: &Url, service: &Service, key: &str) -> Result<(), Error> {
-        let (origin, is_graphql) = (load::web_origin(url.clone()), service.is_graphql());
+    fn download(
+        &mut self,
+        url: &Url,
+        service: &Service,
+        key: &str,
+        config: &Config,
+    ) -> Result<(), Error> {
+        let (origin, is_graphql) = (load::web_origin(url.clone(), config), service.is_graphql());
         let is_endpoint = is_graphql && service.server.is_some();
         let text =
             if is_endpoint { graphql::introspect(&origin) } else { load::read_text(&origin) };

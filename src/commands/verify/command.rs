@@ -71,7 +71,8 @@ enum Format {
     Junit,
 }
 
-pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
+pub(in crate::commands) fn run(mut args: Args) -> Result<ExitCode, Error> {
+    args.source.calling(args.api.base_url.as_ref(), &args.api.headers)?;
     let mut compiled = args.source.load_specs(Detail::Responses)?;
     compiled.services.retain(Service::is_api);
     compiled.services.iter_mut().for_each(Service::drop_workflows);

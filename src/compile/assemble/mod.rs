@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod credentials;
 mod curation;
 mod descriptions;
 pub(crate) mod generated;
@@ -100,6 +101,8 @@ pub(crate) fn configure(services: &mut [Service], config: &Config, warnings: &mu
 
 /// Keeps the tools that the config's filters keep.
 pub(crate) fn filter(services: &mut [Service], config: &Config, warnings: &mut Vec<Diagnostic>) {
+    // Before the filters, which may leave out the operation that logs in.
+    services.iter_mut().for_each(|service| credentials::apply(service, config, warnings));
     let filter = config.filter();
     warnings.extend(settings::idle_warnings(
         &filter,

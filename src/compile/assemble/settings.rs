@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{arguments, pins, secrets};
 use crate::model::config::{Config, Filter, ServiceConfig, ToolConfig};
-use crate::model::ir::{Budget, Operation, Place, Service};
+use crate::model::ir::{Budget, Operation, Place, Service, variable_prefix};
 use crate::model::schema::{Direction, validate};
 use crate::model::{Diagnostic, limits};
 use crate::support::text;
@@ -47,12 +47,6 @@ pub(super) fn apply_to_service(service: &mut Service, config: &Config) {
     for operation in &mut service.operations {
         operation.timeout = operation.timeout.or(own.timeout);
     }
-}
-
-/// A shell cannot set a variable that starts with a digit.
-fn variable_prefix(name: &str) -> String {
-    let prefix = text::snake_case(name).to_ascii_uppercase();
-    if prefix.starts_with(|c: char| c.is_ascii_digit()) { format!("API_{prefix}") } else { prefix }
 }
 
 pub(super) fn apply_to_tools(

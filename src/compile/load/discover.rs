@@ -37,12 +37,21 @@ pub(crate) struct Found {
 }
 
 impl Source {
+    /// Gives a spec at a URL the credentials that the config has for it.
+    pub(crate) fn grant_access(&mut self, config: &crate::model::Config, is_alone: bool) {
+        let url = self.origin.url.clone();
+        if url.scheme() != "file" {
+            self.scope = self.scope.clone().with_access(super::Access::to(&url, config, is_alone));
+            self.origin = self.scope.origin(url);
+        }
+    }
+
     /// A spec that is in memory. Its references are relative to the current folder.
     pub(crate) fn in_memory(name: &str, text: String, allowed: &[Url]) -> Result<Self, Error> {
         let scope = Scope::of_folder(Path::new(""), allowed)?;
         let url = real_url(Path::new("."))?;
         let url = url.join(&format!("./{name}")).unwrap_or(url);
-        let origin = Origin { url, name: name.into(), path: name.into() };
+        let origin = Origin { url, name: name.into(), path: name.into(), access: None };
         Ok(Self { text: Some(text), ..Self::named(origin, scope) })
     }
 

@@ -28,6 +28,8 @@ pub(crate) struct Origin {
     pub(crate) name: String,
     /// Its path as the user would type it.
     pub(crate) path: String,
+    /// What is sent to read it, if it is on the origin of a spec that the user named.
+    pub(super) access: Option<std::sync::Arc<super::Access>>,
 }
 
 pub(crate) struct Document {

@@ -1,5 +1,6 @@
 //! Finds files, parses them, applies overlays and enforces the limits.
 
+mod access;
 mod builder;
 mod discover;
 mod document;
@@ -17,6 +18,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+pub(crate) use access::Access;
 pub(crate) use builder::MAX_NESTING;
 pub(crate) use discover::{Found, Source};
 pub(crate) use document::{Document, Origin};
@@ -77,8 +79,8 @@ pub(crate) fn spec(
 
 /// How a spec at this URL is reached.
 #[cfg(feature = "cli")]
-pub(crate) fn web_origin(url: url::Url) -> Origin {
-    Scope::of_origin(&url, &[]).origin(url)
+pub(crate) fn web_origin(url: url::Url, config: &crate::model::Config) -> Origin {
+    Scope::of_origin(&url, &[]).with_access(Access::to(&url, config, true)).origin(url)
 }
 
 /// Whether a text that does not parse was meant as a spec.

@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 
-use url::Url;
-
 use super::builder::{FaultKind, MAX_NESTING, ParseFault};
 use super::document::{Document, Origin};
 use super::lines::Lines;
@@ -38,11 +36,17 @@ pub(crate) fn load(origin: Origin, warnings: &mut Vec<Diagnostic>) -> Result<Doc
 
 /// The text of a file or a URL, in UTF-8 or in the encoding that its byte order mark names.
 pub(crate) fn read_text(origin: &Origin) -> Result<String, Diagnostic> {
-    let bytes = read_bytes(&origin.url).map_err(|error| match error.kind() {
+    let bytes = read_bytes(origin).map_err(|error| match error.kind() {
         io::ErrorKind::FileTooLarge => {
             let message = format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
             origin.error("too-large", message, "split it into files joined by `$ref`")
         }
+        io::ErrorKind::PermissionDenied if origin.url.scheme() != "file" => origin.error(
+            "unreadable",
+            format!("cannot read {}: {error}", origin.name),
+            "give a credential that may read it with --spec-header 'Name: ${VAR}', or as the \
+             service's `spec_headers`; its `headers` are sent only if its `base_url` has this origin",
+        ),
         _ => origin.error(
             "unreadable",
             format!("cannot read {}: {error}", origin.name),
@@ -70,19 +74,21 @@ pub(crate) fn post(origin: &Origin, json: String) -> Result<(u16, String), Diagn
     let read = |(status, body): (u16, Box<dyn Read>)| {
         Ok((status, io::read_to_string(body.take(MAX_BYTES))?))
     };
-    super::fetch::post(&origin.url, json).and_then(read).map_err(|why| {
-        let message = format!("cannot read {}: {why}", origin.name);
-        origin.error("unreadable", message, "check that the server is up")
-    })
+    super::fetch::post(&origin.url, origin.access.as_deref().unwrap_or(&Default::default()), json)
+        .and_then(read)
+        .map_err(|why| {
+            let message = format!("cannot read {}: {why}", origin.name);
+            origin.error("unreadable", message, "check that the server is up")
+        })
 }
 
-fn read_bytes(url: &Url) -> io::Result<Vec<u8>> {
+fn read_bytes(Origin { url, access, .. }: &Origin) -> io::Result<Vec<u8>> {
     let (source, size): (Box<dyn Read>, u64) = match url.to_file_path() {
         Ok(path) if url.scheme() == "file" => {
             let size = path.metadata()?.len();
             (Box::new(File::open(path)?), size)
         }
-        _ => super::fetch::open(url)?,
+        _ => super::fetch::open(url, access.as_deref().unwrap_or(&Default::default()))?,
     };
     let mut bytes = Vec::new();
     if size <= MAX_BYTES {

@@ -1,10 +1,12 @@
 //! Which files and URLs a spec may lead to.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::Access;
 use super::document::Origin;
 use crate::model::Error;
 
@@ -16,6 +18,8 @@ pub(crate) struct Scope {
     /// The input folder as the user typed it.
     typed: PathBuf,
     allowed: Vec<Url>,
+    /// What is sent to the origin of `root`, and to no other.
+    access: Option<Arc<Access>>,
 }
 
 pub(crate) fn web_url(text: &str) -> Option<Url> {
@@ -33,7 +37,7 @@ pub(crate) fn real_url(path: &Path) -> Result<Url, Error> {
 impl Scope {
     pub(super) fn of_folder(folder: &Path, allowed: &[Url]) -> Result<Self, Error> {
         let root = real_url(&Path::new(".").join(folder))?;
-        Ok(Self { root, typed: folder.to_owned(), allowed: allowed.to_vec() })
+        Ok(Self { root, typed: folder.to_owned(), allowed: allowed.to_vec(), access: None })
     }
 
     pub(super) fn of_origin(url: &Url, allowed: &[Url]) -> Self {
@@ -41,7 +45,12 @@ impl Scope {
             root: url.join("/").unwrap_or_else(|_| url.clone()),
             typed: PathBuf::new(),
             allowed: allowed.to_vec(),
+            access: None,
         }
+    }
+
+    pub(super) fn with_access(self, access: Access) -> Self {
+        Self { access: Some(Arc::new(access)), ..self }
     }
 
     /// Names a file or URL, unless it is out of bounds, by its own path or through a link.
@@ -62,11 +71,12 @@ impl Scope {
         if url.scheme() != "file" {
             // Credentials and the query stay out of the name, which is written to the output.
             let name = url.origin().ascii_serialization() + url.path();
-            return Origin { url, path: name.clone(), name };
+            let access = self.access.clone().filter(|_| url.origin() == self.root.origin());
+            return Origin { url, path: name.clone(), name, access };
         }
         let relative = self.root.make_relative(&url).unwrap_or_else(|| url.path().to_owned());
         let name = percent_decode_str(&relative).decode_utf8_lossy().into_owned();
-        Origin { url, path: self.typed.join(&name).display().to_string(), name }
+        Origin { url, path: self.typed.join(&name).display().to_string(), name, access: None }
     }
 }
 

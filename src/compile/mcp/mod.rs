@@ -28,6 +28,7 @@ impl Server {
     pub(crate) fn new(name: &str, upstream: Upstream, config: &Config) -> Self {
         let upstream = Upstream { only_origins: config.only_origins.clone(), ..upstream };
         let name = crate::compile::assemble::usable_service_name(name);
+        let upstream = Upstream { name: name.clone(), ..upstream };
         Self { upstream: address::withhold(upstream, &name), name }
     }
 

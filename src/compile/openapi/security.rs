@@ -4,7 +4,7 @@ use super::context::Lowering;
 use super::{oauth, prose};
 use crate::compile::load::Node;
 use crate::model::ir::{
-    Argument, KeyPlace, Map, Operation, Place, Requirement, SecurityScheme, Service,
+    Argument, AwsScope, KeyPlace, Map, Operation, Place, Requirement, SecurityScheme, Service,
 };
 use crate::support::text::shorten;
 
@@ -39,6 +39,13 @@ impl<'a> Lowering<'_, 'a> {
             Some((name.to_owned(), scheme))
         };
         service.security_schemes = listed.filter_map(scheme).collect();
+        // AWS's own specs list plain HTTP first, where a signed request could be read and replayed.
+        let is_signed = service.aws_scope().is_some();
+        if let Some(server) =
+            service.server.as_mut().filter(|it| is_signed && it.url.contains(".amazonaws.com"))
+        {
+            server.url = server.url.replacen("http://", "https://", 1);
+        }
     }
 
     /// The alternatives under `security`, or `None` where `node` says nothing.
@@ -81,6 +88,13 @@ impl<'a> Lowering<'_, 'a> {
 fn scheme_of(node: Node<'_>, root: Node<'_>) -> Option<SecurityScheme> {
     let lower = |key: &str| node.text_at(key).unwrap_or_default().to_ascii_lowercase();
     Some(match (lower("type").as_str(), lower("scheme").as_str()) {
+        ("apikey", _)
+            if matches!(&*lower("x-amazon-apigateway-authtype"), "awssigv4" | "awss3") =>
+        {
+            let names = ["x-aws-signingName", "x-serviceName"].into_iter();
+            let service = names.filter_map(|key| root.get("info")?.text_at(key)).next();
+            SecurityScheme::Aws(AwsScope { service: service.map(str::to_owned), region: None })
+        }
         ("apikey", _) => {
             let place: KeyPlace = serde_json::from_value(lower("in").into()).ok()?;
             SecurityScheme::ApiKey {

@@ -63,6 +63,8 @@ impl Config {
         require(has_one_source, &[], "given a `spec` or a `server`, and not both")?;
         require(service.base_url.iter().all(is_url), &["base_url"], "an http or https URL")?;
         require(is_timeout(service.timeout), &["timeout"], TIMEOUT)?;
+        super::credentials::fault(service)
+            .map_or(Ok(()), |(keys, rule)| require(false, &keys, rule))?;
         let limit = self.name_limit();
         let naming = format!("named with 1 to {limit} letters, digits, `_` and `-`");
         for (key, tool) in &service.tools {

@@ -1,6 +1,7 @@
 //! `mcpgen.toml`, and the flags that stand for its keys.
 
 mod check;
+mod credentials;
 mod filter;
 mod places;
 #[cfg(test)]
@@ -11,10 +12,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use credentials::Fetching;
 pub(crate) use filter::{Filter, Selector};
 
 use crate::model::Error;
-use crate::model::ir::{Map, RustCode};
+use crate::model::ir::{
+    AwsScope, CredentialCommand, Map, OAuthSettings, RustCode, SessionSettings,
+};
 use crate::support::origins::OnlyOrigins;
 use crate::support::text;
 
@@ -75,6 +79,8 @@ pub struct Config {
     /// Words that search takes to mean the same.
     #[cfg_attr(test, schemars(with = "schema::Table<Vec<String>>"))]
     pub(crate) synonyms: Map<Vec<String>>,
+    #[serde(skip)]
+    pub(crate) fetching: Fetching,
     /// The file that this was read from.
     #[serde(skip)]
     pub(crate) path: Option<PathBuf>,
@@ -114,6 +120,17 @@ pub(crate) struct ServiceConfig {
     /// Sent with every call. `${VAR}` is read when the tools are served.
     #[cfg_attr(test, schemars(with = "schema::Table<String>"))]
     pub(crate) headers: Map<String>,
+    /// Sent to read `spec` from its URL, and to no other origin.
+    #[cfg_attr(test, schemars(with = "schema::Table<String>"))]
+    pub(crate) spec_headers: Map<String>,
+    /// The OAuth client, and what the spec does not say about its server.
+    pub(crate) oauth: Option<OAuthSettings>,
+    /// Sign each request with AWS Signature Version 4.
+    pub(crate) aws: Option<AwsScope>,
+    /// A command that prints a key or a token.
+    pub(crate) credential: Option<CredentialCommand>,
+    /// Log in with one of the API's own operations.
+    pub(crate) session: Option<SessionSettings>,
     /// Arguments that are always sent and never offered.
     #[cfg_attr(test, schemars(with = "schema::Table<Value>"))]
     pub(crate) pin: Map<Value>,

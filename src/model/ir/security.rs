@@ -3,7 +3,7 @@
 use heck::ToShoutySnakeCase;
 use serde::{Deserialize, Serialize};
 
-use super::{Map, OAuthUrls, Service};
+use super::{AwsScope, FlowKind, Map, OAuthUrls, Service};
 
 /// Schemes that must all be given, each with the scopes that it needs. Empty means anonymous.
 pub(crate) type Requirement = Map<Vec<String>>;
@@ -31,6 +31,8 @@ pub(crate) enum SecurityScheme {
     /// OAuth 2 or OpenID Connect: a bearer token, given or fetched.
     #[serde(rename = "oauth")]
     OAuth(OAuthUrls),
+    /// AWS Signature Version 4.
+    Aws(AwsScope),
     /// A client certificate.
     MutualTls,
 }
@@ -85,13 +87,11 @@ impl Service {
         for name in self.server.iter().flat_map(|server| server.variables.keys()) {
             add(self.variable_name(name), "a variable of the API's address".into(), false);
         }
-        for (name, scheme) in &self.security_schemes {
-            let mut description = self.scheme_descriptions.get(name);
-            for (suffix, purpose, secret) in scheme.settings() {
-                let said = description.take_if(|_| secret).map(|said| format!(": {said}"));
-                let purpose = purpose.to_owned() + &said.unwrap_or_default();
-                add(self.variable_name(name) + suffix, purpose, secret);
-            }
+        for it in self.security_schemes.keys().flat_map(|name| self.variables_of_scheme(name)) {
+            add(it.name, it.purpose, it.secret);
+        }
+        for name in self.session.iter().flat_map(|session| session.settings.variables()) {
+            add(name.into(), "fills an argument of the login".into(), true);
         }
         for name in self.oauth.iter().flat_map(super::OAuthSettings::variables) {
             add(name.into(), "fills a setting of the config's `oauth`".into(), false);
@@ -117,6 +117,86 @@ impl Service {
         all.extend(respelt.collect::<Vec<_>>());
         all
     }
+
+    /// The variables of one scheme. The first secret among them has the spec's description.
+    pub(crate) fn variables_of_scheme(&self, name: &str) -> Vec<Variable> {
+        let Some(scheme) = self.security_schemes.get(name) else { return Vec::new() };
+        let own = scheme.settings().into_iter();
+        let own = own
+            .map(|(suffix, purpose, secret)| (self.variable_name(name) + suffix, purpose, secret));
+        let of_aws = AWS_VARIABLES.into_iter().filter(|_| matches!(scheme, SecurityScheme::Aws(_)));
+        let mut description = self.scheme_descriptions.get(name);
+        let variable = |(name, purpose, secret): (String, &str, bool)| {
+            let said = description.take_if(|_| secret).map(|said| format!(": {said}"));
+            Variable { name, purpose: purpose.to_owned() + &said.unwrap_or_default(), secret }
+        };
+        of_aws
+            .map(|(name, purpose, secret)| (name.into(), purpose, secret))
+            .chain(own)
+            .map(variable)
+            .collect()
+    }
+
+    /// The OAuth schemes with which a user can sign in.
+    pub(crate) fn login_schemes(&self) -> impl Iterator<Item = (&str, &OAuthUrls)> {
+        let is_configured =
+            self.oauth.iter().flat_map(|it| it.urls()).any(|(key, _)| key != "token_url");
+        self.security_schemes.iter().filter_map(move |(name, scheme)| {
+            let SecurityScheme::OAuth(urls) = scheme else { return None };
+            let has_page =
+                urls.flow(FlowKind::AuthorizationCode).or(urls.flow(FlowKind::Device)).is_some();
+            (is_configured || has_page || urls.discovery_url.is_some())
+                .then_some((name.as_str(), urls))
+        })
+    }
+
+    /// What its requests are signed for, if they are signed for AWS.
+    pub(crate) fn aws_scope(&self) -> Option<&AwsScope> {
+        self.security_schemes.values().find_map(|scheme| match scheme {
+            SecurityScheme::Aws(scope) => Some(scope),
+            _ => None,
+        })
+    }
+
+    /// What the spec says about each scheme that has a description, by its first secret's variable.
+    pub(crate) fn described_variables(&self) -> impl Iterator<Item = (String, &str)> {
+        self.scheme_descriptions.iter().filter_map(|(scheme, said)| {
+            let variable = self.variables_of_scheme(scheme).into_iter().find(|it| it.secret)?;
+            Some((variable.name, said.as_str()))
+        })
+    }
+
+    pub(crate) fn has_login(&self) -> bool {
+        self.login_schemes().next().is_some()
+    }
+
+    /// Advice for an API of which neither the spec nor the config says how to sign in.
+    pub(crate) fn how_to_pass_a_token(&self) -> Option<String> {
+        let is_told = !self.security_schemes.is_empty()
+            || self.session.is_some()
+            || self.credential.is_some()
+            || self.headers.iter().any(|(name, value)| self.is_credential_header(name, value));
+        (self.is_api() && !is_told).then(|| {
+            let header =
+                format!("--header 'Authorization: Bearer ${{{}}}'", self.variable_name("TOKEN"));
+            format!("The spec declares no security. If the API wants a token, pass `{header}`.")
+        })
+    }
+}
+
+/// The name, purpose and secrecy of each variable that a signature for AWS reads.
+const AWS_VARIABLES: [(&str, &str, bool); 5] = [
+    ("AWS_ACCESS_KEY_ID", "AWS access key", false),
+    ("AWS_SECRET_ACCESS_KEY", "AWS secret key", true),
+    ("AWS_SESSION_TOKEN", "AWS session token, for temporary keys", true),
+    ("AWS_REGION", "AWS region", false),
+    ("AWS_DEFAULT_REGION", "another name for AWS_REGION", false),
+];
+
+/// What a service's variables start with. A shell cannot set one that starts with a digit.
+pub(crate) fn variable_prefix(name: &str) -> String {
+    let prefix = crate::support::text::snake_case(name).to_ascii_uppercase();
+    if prefix.starts_with(|c: char| c.is_ascii_digit()) { format!("API_{prefix}") } else { prefix }
 }
 
 /// Snake case makes `O_AUTH2` of `OAuth2`, where people write `OAUTH2`.
@@ -132,13 +212,14 @@ impl SecurityScheme {
             (Self::OAuth(ours), Self::OAuth(theirs)) => {
                 (&ours.token_url, &ours.refresh_url) == (&theirs.token_url, &theirs.refresh_url)
             }
+            (Self::Aws(_), Self::Aws(_)) => true,
             _ => self == other,
         }
     }
 
     /// Whether the first release does not know it.
     pub(crate) fn is_new(&self) -> bool {
-        matches!(self, Self::Digest)
+        matches!(self, Self::Digest | Self::Aws(_))
     }
 
     /// The scheme of the `Authorization` header that starts with this word.
@@ -168,6 +249,9 @@ impl SecurityScheme {
             .into_iter()
             .chain(user.into_iter().filter(|_| urls.takes_a_password()))
             .collect(),
+            Self::Aws(_) => {
+                vec![("", "whole `Authorization` header, in place of a signature", true)]
+            }
             Self::MutualTls => Vec::new(),
         }
     }

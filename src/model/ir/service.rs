@@ -60,6 +60,12 @@ pub struct Service {
     /// What the config says about OAuth.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) oauth: Option<super::OAuthSettings>,
+    /// The operation that logs in, where the config names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) session: Option<Box<super::Session>>,
+    /// The config's command for a credential. A generated folder must not be able to run one.
+    #[serde(skip)]
+    pub(crate) credential: Option<super::CredentialCommand>,
     /// What the groups are about, where the spec's tags say.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) group_descriptions: Map<String>,
@@ -145,6 +151,7 @@ impl Service {
             !self.unlisted.is_empty(),
             self.operations.iter().any(|tool| !is_default(&tool.curation)),
             self.security_schemes.values().any(SecurityScheme::is_new) || self.oauth.is_some(),
+            self.session.is_some(),
             !self.only_origins.is_unset(),
             self.variables_of_pins().next().is_some(),
         ];

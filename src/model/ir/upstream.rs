@@ -12,6 +12,9 @@ use crate::support::origins::OnlyOrigins;
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Upstream {
+    /// The name of its service, under which a login is kept.
+    #[serde(skip)]
+    pub(crate) name: String,
     /// The program and its arguments, for a server on stdio.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) command: Vec<String>,
@@ -45,6 +48,11 @@ pub(crate) struct Upstream {
 }
 
 impl Upstream {
+    /// Whether its own headers give the credential that a login would.
+    pub(crate) fn has_authorization(&self) -> bool {
+        self.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"))
+    }
+
     /// The variables that it names.
     pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
         let texts = self.command.iter().chain(self.env.values()).chain(&self.url);

@@ -44,6 +44,9 @@ pub(super) fn pages(
         budget.append(&mut head, &format!("\n{about}\n"));
     }
     add_workflows(compiled, service, &mut head, budget);
+    for (variable, said) in service.described_variables().take(4) {
+        budget.append(&mut tail, &format!("- {}: {}\n", code(&variable), prose(said, 140)));
+    }
 
     let top_budget = budget.left() + LIST_BUDGET;
     let way = SERVICE_WAY_AIM - (SKILL_AIM - top_budget);

@@ -1,5 +1,6 @@
 //! Chooses among an operation's ways to authenticate, by what the environment holds.
 
+use super::{Entry, aws, login, supply};
 use crate::model::ir::{FlowKind, Requirement, SecurityScheme, Service};
 use crate::runtime::builder::Settings;
 use crate::runtime::state::ServiceState;
@@ -7,11 +8,13 @@ use crate::runtime::{Call, CallError, Target};
 use crate::support::secrets::names_a_secret;
 
 /// A scheme with its name and the scopes that an operation needs of it.
-type Needed<'a> = (&'a str, &'a SecurityScheme, &'a [String]);
+pub(super) type Needed<'a> = (&'a str, &'a SecurityScheme, &'a [String]);
 
 #[derive(Default)]
 pub(super) struct Choice<'a> {
     pub(super) from_environment: Vec<Needed<'a>>,
+    /// What a command, a session or a stored login gives.
+    pub(super) supplied: Option<Entry>,
     /// The scheme that the caller's own credential fills.
     pub(super) from_caller: Option<&'a SecurityScheme>,
     /// Whether credentials are needed and there are none.
@@ -26,12 +29,22 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
         .filter(|schemes| !schemes.is_empty());
     let Some(secret) = &call.context.credential else {
         let met = ways.find(|schemes| !settings.anonymous && schemes.iter().all(is_set));
+        if met.is_none()
+            && !settings.anonymous
+            && let Some((entry, others)) = supply::supply(target)?
+        {
+            return Ok(Choice {
+                from_environment: others,
+                supplied: Some(entry),
+                ..Choice::default()
+            });
+        }
         let lacking =
             met.is_none() && !operation.security.is_empty() && !has_fixed_credential(state);
         return Ok(Choice {
             from_environment: met.unwrap_or_default(),
-            from_caller: None,
             lacking,
+            ..Choice::default()
         });
     };
     let fits = |scheme: &SecurityScheme| match scheme {
@@ -45,7 +58,7 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
         (fits(scheme) && schemes.iter().all(is_set)).then_some(Choice {
             from_environment: schemes,
             from_caller: Some(scheme),
-            lacking: false,
+            ..Choice::default()
         })
     });
     if choice.is_none() && is_required(service, &operation.security) {
@@ -69,6 +82,12 @@ pub(in crate::runtime) fn check<'a>(
         }
         for variable in service.variables().iter().filter(|variable| variable.secret) {
             settings.environment.secret(&variable.name).map_err(|error| error.message)?;
+        }
+        for (_, text) in service.session.iter().flat_map(|session| session.settings.texts()) {
+            let filled = settings.environment.fill(text, "session");
+            filled
+                .map(drop)
+                .or_else(|error| if settings.anonymous { Ok(()) } else { Err(error.message) })?;
         }
         let is_excused = settings.anonymous || settings.per_caller || !settings.headers.is_empty();
         if !is_excused && !has_fixed_credential(state) {
@@ -101,8 +120,14 @@ fn unmet(service: &Service, state: &ServiceState, settings: &Settings) -> Option
                 .iter()
                 .all(|(name, scheme, _)| is_set(service, state, settings, name, scheme))
     };
+    if service.credential.is_some()
+        || service.session.is_some()
+        || login::of_service(service, state, settings).is_some()
+    {
+        return None;
+    }
     let is_unmet = !ways.iter().any(is_met) && all().any(|ways| is_required(service, ways));
-    is_unmet.then(|| variables(service, &ways))
+    is_unmet.then(|| variables(service, settings, &ways))
 }
 
 /// Whether there are ways to authenticate, and none is to go without.
@@ -111,7 +136,7 @@ fn is_required(service: &Service, ways: &[Requirement]) -> bool {
 }
 
 /// Such as `PETS_KEY and PETS_APP, or PETS_TOKEN`.
-pub(super) fn variables(service: &Service, ways: &[Requirement]) -> String {
+pub(super) fn variables(service: &Service, settings: &Settings, ways: &[Requirement]) -> String {
     let describe = |(name, scheme, _): &Needed<'_>| {
         let variable = service.variable_name(name);
         let user = format!("{variable}_USERNAME and {variable}_PASSWORD");
@@ -125,6 +150,7 @@ pub(super) fn variables(service: &Service, ways: &[Requirement]) -> String {
             {
                 format!("{variable} (or {variable}_CLIENT_ID and {variable}_CLIENT_SECRET)")
             }
+            SecurityScheme::Aws(_) => "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".into(),
             SecurityScheme::MutualTls => service.variable_name("CLIENT_CERT_FILE"),
             _ => variable,
         };
@@ -133,19 +159,23 @@ pub(super) fn variables(service: &Service, ways: &[Requirement]) -> String {
             None => names,
         }
     };
+    let takes_login =
+        service.login_schemes().any(|(name, _)| ways.iter().any(|way| way.contains_key(name)));
+    let login = (takes_login && settings.stored_logins)
+        .then(|| format!("run `mcpgen login {}`", service.name));
     let ways = ways.iter().map(|way| needed(service, way)).filter(|schemes| !schemes.is_empty());
     let ways = ways.map(|schemes| schemes.iter().map(describe).collect::<Vec<_>>().join(" and "));
-    ways.collect::<Vec<_>>().join(", or ")
+    ways.chain(login).collect::<Vec<_>>().join(", or ")
 }
 
-fn needed<'a>(service: &'a Service, requirement: &'a Requirement) -> Vec<Needed<'a>> {
+pub(super) fn needed<'a>(service: &'a Service, requirement: &'a Requirement) -> Vec<Needed<'a>> {
     let find = |(name, scopes): (&'a String, &'a Vec<String>)| {
         Some((name.as_str(), service.security_schemes.get(name)?, scopes.as_slice()))
     };
     requirement.iter().filter_map(find).collect()
 }
 
-fn is_set(
+pub(super) fn is_set(
     service: &Service,
     state: &ServiceState,
     settings: &Settings,
@@ -157,9 +187,20 @@ fn is_set(
     match scheme {
         SecurityScheme::MutualTls => state.clients.has_identity(),
         SecurityScheme::Basic => has("_USERNAME") || has("_PASSWORD"),
+        SecurityScheme::Aws(_) => has("") || aws::Signer::has_keys(&settings.environment),
         SecurityScheme::Digest => has("_PASSWORD") || has(""),
         SecurityScheme::OAuth(urls) => {
-            ["", "_CLIENT_SECRET", "_REFRESH_TOKEN"].into_iter().any(has)
+            // The secret of the client that a user has logged in with asks for no grant of its own.
+            let is_of_login = || {
+                let secret = settings.environment.secret(&format!("{variable}_CLIENT_SECRET"));
+                let login = login::of_service(service, state, settings);
+                login
+                    .zip(secret.ok().flatten())
+                    .is_some_and(|((_, login), secret)| login.secrets().any(|it| it == secret))
+            };
+            has("")
+                || has("_REFRESH_TOKEN")
+                || has("_CLIENT_SECRET") && !is_of_login()
                 || urls.takes_a_password() && has("_USERNAME") && has("_PASSWORD")
         }
         SecurityScheme::ApiKey { .. } | SecurityScheme::Token { .. } => has(""),

@@ -54,6 +54,9 @@ impl Digest {
         let qop = ["auth", "auth-int"]
             .into_iter()
             .find(|qop| qops.split(',').any(|it| it.trim() == *qop));
+        if qop == Some("auth-int") {
+            request.read_files()?;
+        }
         let count = format!("{:08x}", self.count.fetch_add(1, Ordering::Relaxed) + 1);
         let (own_nonce, method) = (random_text()?, request.method.as_str());
         let uri = &request.url[Position::BeforePath..Position::AfterQuery];

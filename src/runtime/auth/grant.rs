@@ -95,11 +95,18 @@ impl Grant {
                 provider.metadata().await?.is_some_and(|it| it.wants_secret_in_form());
         }
         let asking = client.token(&target, &url, &granted.form());
-        let (grant, variable) = (self.clone(), provider.variable);
+        let login = (target.settings.stored_logins && target.service.has_login())
+            .then(|| format!(", or run `mcpgen login {}`", target.service.name));
+        let help = format!(
+            "Check the server's {}_* variables{}.",
+            provider.variable,
+            login.unwrap_or_default()
+        );
+        let grant = self.clone();
         // A task of its own, since a call that is cancelled must not lose a rotated refresh token.
         let renewal = tokio::spawn(async move {
             let answer = asking.await;
-            slot.get_or_insert_with(|| Granted::new(&grant)).keep(answer, &variable)
+            slot.get_or_insert_with(|| Granted::new(&grant)).keep(answer, help)
         });
         renewal.await.map_err(|_| CallError::system("the renewal of the token was cut short"))?
     }
@@ -146,13 +153,8 @@ impl Granted {
         form
     }
 
-    fn keep(
-        &mut self,
-        answer: Result<Token, Refusal>,
-        variable: &str,
-    ) -> Result<String, CallError> {
+    fn keep(&mut self, answer: Result<Token, Refusal>, help: String) -> Result<String, CallError> {
         let token = answer.map_err(|refusal| {
-            let help = format!("Check the server's {variable}_* variables.");
             let error = CallError::from(refusal);
             if error.status.is_some() { error.with_help(help) } else { error }
         });
@@ -162,7 +164,7 @@ impl Granted {
         if let (Some(ours), Some(next)) = (&mut self.refresh_token, token.refresh_token) {
             *ours = next;
         }
-        tracing::debug!(scheme = variable, "fetched a token");
+        tracing::debug!(scheme = self.grant.scheme, "fetched a token");
         Ok(self.token.insert(token.access_token).clone())
     }
 }

@@ -1,12 +1,22 @@
 //! Finds the credentials of a call, puts them on its requests, and keeps them out of its results.
 
+mod aws;
 mod challenge;
 mod choose;
+mod command;
 mod digest;
 mod grant;
+pub(crate) mod login;
 pub(crate) mod oauth;
 pub(super) mod provider;
+mod session;
 mod slots;
+mod source;
+#[cfg(feature = "cli")]
+mod standing;
+mod supply;
+
+use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{self, HeaderMap, HeaderName};
@@ -15,7 +25,11 @@ use url::Url;
 pub(super) use self::choose::check;
 use self::digest::Digest;
 use self::grant::{Grant, Granted};
-use self::slots::Slots;
+use self::session::Encode;
+use self::slots::{Kept, Slots};
+use self::source::Source;
+#[cfg(feature = "cli")]
+pub(crate) use self::standing::Standing;
 use super::{Call, CallError, Request, Target};
 use crate::model::ir::{KeyPlace, SecurityScheme};
 use crate::support::secrets::{MASK, Secrets};
@@ -26,6 +40,8 @@ use crate::support::text::percent_encode;
 pub(super) struct Tokens {
     granted: Slots<Granted>,
     documents: Slots<oauth::Metadata>,
+    /// What commands and sessions have given.
+    kept: Slots<Kept>,
 }
 
 /// All that one call sends to prove who it is, with the fixed headers, which often do the same.
@@ -37,6 +53,7 @@ pub(super) struct Credentials {
     /// Whether the secrets are masked, for a dry run.
     masked: bool,
     digest: Option<Digest>,
+    signer: Option<aws::Signer>,
     /// Whether the operation asks for credentials that are not set.
     lacking: bool,
     /// The schemes whose variables were read.
@@ -46,16 +63,35 @@ pub(super) struct Credentials {
 struct Entry {
     place: KeyPlace,
     name: String,
+    /// What stands before the value, such as `Bearer `.
+    prefix: String,
     value: String,
-    /// How to get the token, which `value` then is, if it is not simply given.
-    grant: Option<Grant>,
+    /// Where the value comes from, if it is not simply given.
+    source: Option<Source>,
+}
+
+impl Entry {
+    fn given(place: KeyPlace, name: &str, prefix: &str, value: String) -> Self {
+        Self { place, name: name.to_owned(), prefix: prefix.to_owned(), value, source: None }
+    }
+
+    /// A word as `prefix` gets a space after it.
+    fn to_fetch(place: KeyPlace, name: &str, prefix: &str, source: Source) -> Self {
+        let space = if prefix.ends_with(char::is_alphanumeric) { " " } else { "" };
+        let entry = Self::given(place, name, &format!("{prefix}{space}"), MASK.into());
+        Self { source: Some(source), ..entry }
+    }
 }
 
 impl Credentials {
     /// Reads the secrets as they are now, and fetches a token if one is needed.
-    pub(super) async fn of(target: Target<'_>, call: &Call) -> Result<Self, CallError> {
+    pub(super) async fn of(
+        target: Target<'_>,
+        call: &Call,
+        encode: Encode,
+    ) -> Result<Self, CallError> {
         let mut credentials = Self::default().gather(target, call)?;
-        credentials.fetch_tokens(target, false).await?;
+        credentials.fetch_tokens(target, encode, false).await?;
         Ok(credentials)
     }
 
@@ -63,53 +99,60 @@ impl Credentials {
         Self { masked: true, ..Self::default() }.gather(target, call)
     }
 
+    /// Those of the operation that logs in: the ones that need no fetching.
+    fn of_login(target: Target<'_>) -> Result<Self, CallError> {
+        let mut credentials = Self::default().gather(target, &Call::default())?;
+        credentials.entries.retain(|entry| entry.source.is_none());
+        Ok(credentials)
+    }
+
     /// After a 401, replaces the tokens that can be replaced, and says whether there were any.
     pub(super) async fn renew(
         &mut self,
         target: Target<'_>,
         headers: &HeaderMap,
+        encode: Encode,
     ) -> Result<bool, CallError> {
-        self.fetch_tokens(target, true).await?;
+        self.fetch_tokens(target, encode, true).await?;
         let is_challenged = self.digest.as_mut().is_some_and(|digest| digest.accept(headers));
-        Ok(is_challenged || self.entries.iter().any(|entry| entry.grant.is_some()))
+        Ok(is_challenged || self.entries.iter().any(|entry| entry.source.is_some()))
     }
 
     pub(super) fn apply(&self, request: &mut Request) -> Result<(), CallError> {
-        for Entry { place, name, value, grant } in &self.entries {
+        for Entry { place, name, prefix, value, .. } in &self.entries {
+            let value = format!("{prefix}{}", without(prefix, value));
             let unfit =
                 || CallError::auth(format!("the credential in `{name}` is not fit for a header"));
             let (name, value) = match place {
                 KeyPlace::Query => {
                     // A page link or a redirect may have the key already.
                     remove_pairs(&mut request.url, |key, _| key == name);
-                    let value = if self.masked { value.clone() } else { percent_encode(value) };
+                    let value = if self.masked { value } else { percent_encode(&value) };
                     request.add_query(&format!("{}={value}", percent_encode(name)));
                     continue;
                 }
                 KeyPlace::Cookie => (header::COOKIE, format!("{name}={value}")),
-                KeyPlace::Header if grant.is_some() => {
-                    (header::AUTHORIZATION, format!("Bearer {value}"))
-                }
-                KeyPlace::Header => {
-                    (HeaderName::try_from(name).map_err(|_| unfit())?, value.clone())
-                }
+                KeyPlace::Header => (HeaderName::try_from(name).map_err(|_| unfit())?, value),
             };
             let describes_the_call = name == header::ACCEPT || name == header::CONTENT_TYPE;
             if !(describes_the_call && request.headers.contains_key(&name)) {
                 request.set_header(name, &value).map_err(|_| unfit())?;
             }
         }
-        self.digest.iter().try_for_each(|digest| digest.sign(request))
+        self.digest.iter().try_for_each(|digest| digest.sign(request))?;
+        self.signer.iter().try_for_each(|it| it.sign(request, SystemTime::now(), self.masked))
     }
 
     /// The token URLs that get a secret. The discovery document stands for one that it will name.
     pub(super) fn token_urls(&self, target: Target<'_>) -> Vec<Url> {
-        self.entries.iter().filter_map(|entry| entry.grant.as_ref()?.destination(target)).collect()
+        self.entries.iter().filter_map(|entry| entry.source.as_ref()?.destination(target)).collect()
     }
 
     /// Whether a preview has masked anything.
     pub(super) fn has_secret(&self) -> bool {
-        self.digest.is_some() || self.entries.iter().any(|entry| entry.value.contains(MASK))
+        self.digest.is_some()
+            || self.signer.is_some()
+            || self.entries.iter().any(|entry| entry.value.contains(MASK))
     }
 
     /// Takes a key out of a URL that the API has echoed it into.
@@ -121,11 +164,20 @@ impl Credentials {
     /// What to tell a caller whom the API turns away.
     pub(super) fn help(&self, target: Target<'_>) -> Option<String> {
         if self.lacking {
-            let variables = choose::variables(target.service, &target.operation.security);
+            let variables =
+                choose::variables(target.service, target.settings, &target.operation.security);
             return Some(format!("No credential was sent. The server needs {variables}."));
         }
+        if let Some(help) =
+            self.entries.iter().find_map(|entry| entry.source.as_ref()?.help(target))
+        {
+            return Some(help);
+        }
+        if self.entries.is_empty() && target.service.security_schemes.is_empty() {
+            return target.service.how_to_pass_a_token();
+        }
         let sent = self.schemes.iter().map(|name| (name.clone(), Vec::new())).collect();
-        let variables = || choose::variables(target.service, &[sent]);
+        let variables = || choose::variables(target.service, target.settings, &[sent]);
         (!self.schemes.is_empty()).then(|| format!("Check the server's {}.", variables()))
     }
 
@@ -136,6 +188,7 @@ impl Credentials {
             self.add_scheme(target, name, scheme, scopes)?;
             self.schemes.push(name.to_owned());
         }
+        self.entries.extend(choice.supplied);
         for (name, template) in &target.state.headers {
             self.add_header(target, name, template)?;
         }
@@ -169,8 +222,14 @@ impl Credentials {
         if let SecurityScheme::OAuth(urls) = scheme
             && let Some(grant) = Grant::of(target, name, urls, scopes)?
         {
-            let (place, name) = (KeyPlace::Header, "authorization".into());
-            self.entries.push(Entry { place, name, value: MASK.into(), grant: Some(grant) });
+            let source = Source::Grant(Box::new(grant));
+            self.entries.push(Entry::to_fetch(KeyPlace::Header, "authorization", "Bearer", source));
+        } else if let SecurityScheme::Aws(scope) = scheme
+            && !environment.has_secret(&variable)
+        {
+            let signer = aws::Signer::new(environment, scope, &target.base_url()?)?;
+            self.secrets.extend(signer.secrets());
+            self.signer = Some(signer);
         } else if *scheme == SecurityScheme::Basic
             || *scheme == SecurityScheme::Digest && !environment.has_secret(&variable)
         {
@@ -187,6 +246,7 @@ impl Credentials {
     fn add_secret(&mut self, scheme: &SecurityScheme, secret: &str) {
         let (prefix, secret) = match scheme {
             SecurityScheme::ApiKey { place, name } => return self.add(*place, name, "", secret),
+            SecurityScheme::Aws(_) => (String::new(), secret),
             SecurityScheme::MutualTls => return,
             SecurityScheme::Digest => {
                 let (user, password) = secret.split_once(':').unwrap_or(("", secret));
@@ -217,18 +277,13 @@ impl Credentials {
         for secret in target.secrets_in_header(name, template) {
             value = value.replace(&secret, &self.show(&secret));
         }
-        self.entries.push(Entry {
-            place: KeyPlace::Header,
-            name: name.to_string(),
-            value,
-            grant: None,
-        });
+        self.entries.push(Entry::given(KeyPlace::Header, name.as_str(), "", value));
         Ok(())
     }
 
     fn add(&mut self, place: KeyPlace, name: &str, prefix: &str, secret: &str) {
-        let value = format!("{prefix}{}", self.show(secret));
-        self.entries.push(Entry { place, name: name.to_owned(), value, grant: None });
+        let value = self.show(secret);
+        self.entries.push(Entry::given(place, name, prefix, value));
     }
 
     /// Notes a secret, and gives what stands for it in the request.
@@ -240,15 +295,15 @@ impl Credentials {
     async fn fetch_tokens(
         &mut self,
         target: Target<'_>,
+        encode: Encode,
         were_refused: bool,
     ) -> Result<(), CallError> {
         for entry in &mut self.entries {
-            let Some(grant) = &entry.grant else { continue };
+            let Some(source) = &entry.source else { continue };
             let refused = were_refused.then_some(entry.value.as_str());
             // Boxed, so that the future of every other call stays small.
-            entry.value = Box::pin(grant.token(target, refused)).await?;
-            self.secrets.add(&entry.value);
-            self.secrets.extend(grant.secrets());
+            entry.value = Box::pin(source.fetch(target, encode, refused)).await?;
+            source.add_secrets(&entry.value, &mut self.secrets);
         }
         Ok(())
     }

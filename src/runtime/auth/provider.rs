@@ -5,7 +5,6 @@ use url::Url;
 use super::oauth::{Client, Metadata, Transport, web_url};
 use crate::model::ir::{FlowKind, OAuthSettings, OAuthUrls};
 use crate::runtime::{CallError, Target};
-use crate::support::variables;
 
 /// One OAuth scheme, as an operation sees it.
 pub(in crate::runtime) struct Provider<'a> {
@@ -16,7 +15,6 @@ pub(in crate::runtime) struct Provider<'a> {
 }
 
 /// An endpoint of an OAuth server.
-#[allow(dead_code)]
 #[derive(Clone, Copy)]
 pub(in crate::runtime) enum Endpoint {
     Authorization,
@@ -157,10 +155,7 @@ impl<'a> Provider<'a> {
     }
 
     fn fill(&self, text: &str) -> Result<String, CallError> {
-        variables::expand(text, |name, default| {
-            (self.target.settings.environment.secret(name)?.or(default.map(str::to_owned)))
-                .ok_or_else(|| CallError::auth(format!("set {name}, for the config's `oauth`")))
-        })
+        self.target.settings.environment.fill(text, "oauth")
     }
 }
 

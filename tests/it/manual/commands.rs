@@ -89,8 +89,8 @@ impl Mock {
         if let Err(why) = mcpgen::cli::command().try_get_matches_from(&own) {
             panic!("{line}\n{why}");
         }
-        // These start other people's servers.
-        if own[1] == "map" {
+        // These start other people's servers, or wait for a user.
+        if own[1] == "map" || own[1] == "login" && own.len() > 2 {
             return Some(String::new());
         }
         for at in 1..own.len() {

@@ -20,6 +20,7 @@ mod replies;
 mod retries;
 mod streams;
 pub(crate) mod stub;
+mod supplied;
 
 use std::time::Duration;
 

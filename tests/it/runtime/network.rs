@@ -76,6 +76,20 @@ async fn a_private_api_takes_its_ca_and_a_client_certificate() {
 }
 
 #[test]
+fn a_spec_on_the_origin_of_its_api_is_read_with_the_certificates() {
+    let project = Project::new();
+    let url = private_api(&project);
+    let said = |settings: &str| {
+        project.file("mcpgen.toml", format!("[services.demo]\nspec = '{url}/spec'\n{settings}"));
+        let files = [("CA", "ca.pem"), ("CLIENT_CERT", "cert.pem"), ("CLIENT_KEY", "key.pem")];
+        let variables = files.map(|(name, file)| (format!("DEMO_{name}_FILE"), file));
+        Run::of(project.command().arg("list").envs(variables)).stderr
+    };
+    assert!(said(&format!("base_url = '{url}'")).contains("not-a-spec"));
+    assert!(said("").contains("unreadable"));
+}
+
+#[test]
 fn loopback_is_reached_without_the_proxy() {
     let spec = operation("GET /a", "");
     let (project, proxy) = (Project::with_spec(&spec), Stub::new([ok("relayed")]));

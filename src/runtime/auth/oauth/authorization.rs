@@ -6,7 +6,7 @@ use ring::rand::{SystemRandom, generate};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Client, Refusal, Token, Transport};
+use super::{Client, Metadata, Refusal, Token, Transport};
 use crate::runtime::CallError;
 use crate::support::text::shorten;
 
@@ -17,6 +17,9 @@ pub(crate) struct Authorization {
     pub(crate) state: String,
     /// The issuer that an answer may name (RFC 9207), where it is known.
     pub(crate) issuer: Option<String>,
+    /// Whether the server has said that its answers do.
+    #[serde(default)]
+    names_issuer: bool,
     verifier: String,
     redirect_uri: String,
 }
@@ -24,7 +27,19 @@ pub(crate) struct Authorization {
 impl Authorization {
     pub(crate) fn new(redirect_uri: &str) -> Result<Self, CallError> {
         let (state, verifier) = (random_text()?, random_text()?);
-        Ok(Self { state, issuer: None, verifier, redirect_uri: redirect_uri.to_owned() })
+        Ok(Self {
+            state,
+            issuer: None,
+            names_issuer: false,
+            verifier,
+            redirect_uri: redirect_uri.to_owned(),
+        })
+    }
+
+    /// Holds the answer to the issuer of a discovery document.
+    pub(crate) fn expect_issuer(&mut self, metadata: &Metadata) {
+        self.issuer = metadata.text("issuer").map(str::to_owned);
+        self.names_issuer = metadata.is_true("authorization_response_iss_parameter_supported");
     }
 
     /// The page to send the user to.
@@ -64,10 +79,12 @@ impl Authorization {
         if hash(&field("state")?).as_ref() != hash(&self.state).as_ref() {
             return None;
         }
-        let is_foreign =
-            field("iss").zip(self.issuer.as_ref()).is_some_and(|(is, ours)| is != *ours);
+        let is_foreign = match field("iss") {
+            Some(named) => self.issuer.as_ref().is_some_and(|ours| named != *ours),
+            None => self.names_issuer,
+        };
         let fault = match (field("error"), field("code")) {
-            _ if is_foreign => "the answer came from another issuer than the one asked".into(),
+            _ if is_foreign => "the answer does not name the issuer that was asked".into(),
             (None, Some(code)) => return Some(Ok(code)),
             (None, None) => "the browser came back with no code".into(),
             (Some(error), _) => {

@@ -1,8 +1,9 @@
 //! The messages of OAuth, for any client. Nothing here knows of specs, files or terminals.
-#![allow(dead_code, unused_imports)]
 
 mod authorization;
+mod device;
 mod discovery;
+mod registration;
 mod token;
 
 use futures::future::BoxFuture;
@@ -12,6 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 pub(crate) use self::authorization::{Authorization, random_text};
+pub(crate) use self::device::DeviceCode;
 pub(crate) use self::discovery::Metadata;
 pub(crate) use self::token::{Client, Refusal, Token};
 use crate::runtime::outbound::{self, Destination};

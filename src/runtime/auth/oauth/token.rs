@@ -80,6 +80,12 @@ impl Client {
         self.token(transport, url, &form)
     }
 
+    /// Asks the server to end a token (RFC 7009), and says whether it has.
+    pub(crate) async fn revoke(&self, transport: &dyn Transport, url: &Url, token: &str) -> bool {
+        let Ok(sending) = self.post(transport, url, &[("token", token)]) else { return false };
+        sending.await.is_ok_and(|response| response.status().is_success())
+    }
+
     /// Sends a form as this client. A field that is empty is left out.
     pub(super) fn post(
         &self,

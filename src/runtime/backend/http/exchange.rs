@@ -7,6 +7,7 @@ use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode};
 use url::Url;
 
+use super::encode;
 use super::transfer::unless_stalled;
 use super::{redirect, stream};
 use crate::runtime::auth::Credentials;
@@ -44,7 +45,7 @@ struct Response {
 
 impl<'a> Exchange<'a> {
     pub(super) async fn new(target: Target<'a>, call: Arc<Call>) -> Result<Self, CallError> {
-        let credentials = Credentials::of(target, &call).await?;
+        let credentials = Credentials::of(target, &call, encode::plain).await?;
         Ok(Self {
             target,
             call,
@@ -240,7 +241,7 @@ impl<'a> Exchange<'a> {
         if self.is_foreign || std::mem::replace(&mut self.has_renewed, true) {
             return Ok(false);
         }
-        self.credentials.renew(self.target, headers).await
+        self.credentials.renew(self.target, headers, encode::plain).await
     }
 
     /// Counts a retry and gives the wait before it, unless there is to be none.

@@ -10,7 +10,7 @@ use rmcp::service::{
     RunningService,
 };
 use rmcp::transport::TokioChildProcess;
-use rmcp::{ClientHandler, Peer, RoleClient};
+use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, Command};
 use tokio::sync::Notify;
@@ -18,6 +18,7 @@ use tokio::task::JoinHandle;
 
 use super::Values;
 use crate::model::ir::{Listing, Upstream};
+use crate::runtime::{CallError, Category};
 use crate::support::secrets::Secrets;
 
 /// How long a server may take to start, since its package may have to be downloaded first.
@@ -35,11 +36,17 @@ pub(crate) struct Failure {
     pub(crate) is_permanent: bool,
     /// Whether the time ran out.
     pub(crate) is_late: bool,
+    pub(super) wants_credentials: bool,
 }
 
 impl Failure {
     pub(crate) fn transient(message: impl ToString) -> Self {
-        Self { message: message.to_string(), is_permanent: false, is_late: false }
+        Self {
+            message: message.to_string(),
+            is_permanent: false,
+            is_late: false,
+            wants_credentials: false,
+        }
     }
 
     pub(crate) fn permanent(message: impl ToString) -> Self {
@@ -49,6 +56,12 @@ impl Failure {
     pub(super) fn late(timeout: Duration) -> Self {
         let message = format!("it did not answer in {} s", timeout.as_secs_f64());
         Self { is_late: true, ..Self::transient(message) }
+    }
+
+    fn of_login(CallError { category, message, help, .. }: CallError) -> Self {
+        let message = help.into_iter().fold(message, |message, help| format!("{message}. {help}"));
+        let wants_credentials = category == Category::Auth;
+        Self { is_permanent: wants_credentials, wants_credentials, ..Self::transient(message) }
     }
 }
 
@@ -111,7 +124,12 @@ impl Connection {
         };
         let session = session.map_err(|why| match why {
             _ if why.is_authorization_required() => {
-                Failure::permanent("it asks for credentials; give them as `headers` in the config")
+                Failure::of_login(CallError::auth("it refuses the credentials in its `headers`"))
+            }
+            ClientInitializeError::TransportError { ref error, .. }
+                if let Some(error) = super::http::login_failure(error) =>
+            {
+                Failure::of_login(error)
             }
             ClientInitializeError::ConnectionClosed(_) => {
                 Failure::transient("it stopped before it answered")
@@ -184,6 +202,11 @@ pub(super) async fn list(peer: &Peer<RoleClient>) -> Result<Listing, Failure> {
         info.as_ref().and_then(|info| info.instructions.clone()).unwrap_or_default();
     listing.tools = match peer.list_all_tools().await {
         Err(_) if info.is_some_and(|info| info.capabilities.tools.is_none()) => Vec::new(),
+        Err(ServiceError::TransportSend(ref error))
+            if let Some(error) = super::http::login_failure(error) =>
+        {
+            return Err(Failure::of_login(error));
+        }
         tools => tools.map_err(Failure::transient)?,
     };
     Ok(listing)

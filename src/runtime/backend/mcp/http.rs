@@ -9,7 +9,10 @@ use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use url::Url;
 
 use super::Values;
+use super::signed_in::{self, SignedIn};
 use crate::model::ir::Upstream;
+use crate::runtime::CallError;
+use crate::runtime::auth::login::{Account, Login};
 use crate::support::http::root_cause;
 use crate::support::secrets;
 
@@ -19,7 +22,7 @@ pub(super) fn transport(
     url: &str,
     upstream: &Upstream,
     values: &mut Values,
-) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+) -> Result<StreamableHttpClientTransport<SignedIn>, String> {
     let url = endpoint(url, values)?;
     upstream.only_origins.admit(&url)?;
     // Not rmcp's own client, which panics on a system that has no certificates. Like that, it
@@ -36,7 +39,45 @@ pub(super) fn transport(
             .custom_headers
             .extend([header.ok_or_else(|| format!("the header `{name}` is not valid"))?]);
     }
+    let client = SignedIn {
+        client,
+        account: account(upstream, &url),
+        command: login_command(upstream, &url),
+    };
     Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+/// The endpoint, with its variables filled in.
+pub(crate) fn url_of(upstream: &Upstream) -> Result<Url, CallError> {
+    let no_url = || {
+        CallError::user(format!(
+            "`{}` is a program, which takes its credentials from `env`",
+            upstream.name
+        ))
+    };
+    endpoint(upstream.url.as_ref().ok_or_else(no_url)?, &mut Values::new(upstream))
+        .map_err(CallError::user)
+}
+
+/// The login that goes to a server, as it is stored now.
+pub(super) fn login(upstream: &Upstream) -> Option<Login> {
+    account(upstream, &url_of(upstream).ok()?)?.file.read()
+}
+
+fn account(upstream: &Upstream, url: &Url) -> Option<Account> {
+    (!upstream.has_authorization()).then(|| Account::of_server(upstream, url).ok())?
+}
+
+/// Only the servers of a config have a folder. Any other must be given again.
+fn login_command(upstream: &Upstream, url: &Url) -> String {
+    let place = format!("={}{}", url.origin().ascii_serialization(), url.path());
+    let server = upstream.name.clone() + if upstream.folder.is_some() { "" } else { &place };
+    format!("mcpgen login {}", shlex::try_quote(&server).unwrap_or_default())
+}
+
+/// Why a request went without a login, or with one that was refused.
+pub(super) fn login_failure(error: &DynamicTransportError) -> Option<CallError> {
+    signed_in::failure_in(of_http(error)?)
 }
 
 /// The endpoint, if a secret goes there.
@@ -46,7 +87,7 @@ pub(in crate::runtime) fn url_of_secrets(upstream: &Upstream) -> Option<Url> {
     for (name, value) in &upstream.headers {
         values.fill_named(name, value).ok()?;
     }
-    (!values.secrets.is_empty()).then_some(url)
+    (!values.secrets.is_empty() || login(upstream).is_some()).then_some(url)
 }
 
 fn endpoint(template: &str, values: &mut Values) -> Result<Url, String> {

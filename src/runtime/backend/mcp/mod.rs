@@ -4,6 +4,7 @@ mod connection;
 mod http;
 pub(crate) mod listings;
 mod session;
+mod signed_in;
 mod values;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Error
 use serde_json::{Value, json};
 
 pub(crate) use self::connection::{Connection, Failure, START_TIMEOUT};
+pub(crate) use self::http::url_of;
 pub(in crate::runtime) use self::http::url_of_secrets;
 pub(in crate::runtime) use self::session::Sessions;
 pub(crate) use self::values::Values;
@@ -35,6 +37,7 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
     let outcome =
         tokio::time::timeout(timeout, peer.call_tool_once(request)).await.map_err(late)?;
     let mut connection = session.connection.lock().await;
+    http::login(upstream).iter().for_each(|login| connection.secrets.extend(login.secrets()));
     let error = match outcome {
         Ok(CallToolResponse::Complete(result)) if result.is_error == Some(true) => {
             let blocks = blocks_of(result);
@@ -76,6 +79,9 @@ async fn failure(why: ServiceError, connection: &mut Connection, start: usize) -
             return CallError::user(&*refusal.message);
         }
         ServiceError::McpError(refusal) => return CallError::system(&*refusal.message),
+        ServiceError::TransportSend(error) if let Some(error) = http::login_failure(error) => {
+            return error;
+        }
         _ if why.is_authorization_required() => {
             return CallError::auth("the server refuses the credentials in its `headers`");
         }

@@ -69,8 +69,10 @@ impl Session {
         &self,
         timeout: Duration,
     ) -> Result<(Peer<RoleClient>, usize), CallError> {
-        let failed =
-            |why: Failure| CallError::system(format!("the server did not start: {}", why.message));
+        let failed = |why: Failure| match why.wants_credentials {
+            true => CallError::auth(why.message),
+            false => CallError::system(format!("the server did not start: {}", why.message)),
+        };
         // Another call may be waiting for the start.
         let connection = tokio::time::timeout(timeout, self.connection.lock()).await;
         let mut connection = connection.map_err(|_| failed(Failure::late(timeout)))?;

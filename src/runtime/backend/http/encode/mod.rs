@@ -14,7 +14,13 @@ use reqwest::header;
 
 pub(super) use self::body::unsent;
 use crate::runtime::arguments::Checked;
-use crate::runtime::{CallError, Request, Target};
+use crate::runtime::{Arguments, Call, CallError, Request, Target};
+
+/// The request for arguments that no caller gave, such as those of a session's login.
+pub(super) fn plain(target: Target<'_>, arguments: Arguments) -> Result<Request, CallError> {
+    let call = Call::new(&target.operation.name, arguments);
+    request(target, &Checked::new(target, call, Default::default())?)
+}
 
 pub(in crate::runtime::backend) fn request(
     target: Target<'_>,

@@ -1,0 +1,30 @@
+//! A user's own login: how it is made, and the file that keeps it.
+
+mod file;
+#[cfg(feature = "cli")]
+mod plan;
+#[cfg(feature = "cli")]
+mod resource;
+
+pub(crate) use self::file::{Login, LoginFile};
+#[cfg(feature = "cli")]
+pub(crate) use self::plan::{Account, Plan};
+use crate::model::ir::Service;
+use crate::runtime::builder::Settings;
+use crate::runtime::state::ServiceState;
+
+/// The file for an API's login, if it can have one. Another origin has another file.
+fn file_of(service: &Service, state: &ServiceState) -> Option<LoginFile> {
+    let origin = || state.base_url.as_ref().map(|url| url.origin().ascii_serialization());
+    service.has_login().then(|| LoginFile::new(&service.name, &origin().unwrap_or_default()))?
+}
+
+/// The login that is stored for an API now.
+pub(super) fn of_service(
+    service: &Service,
+    state: &ServiceState,
+    settings: &Settings,
+) -> Option<(LoginFile, Login)> {
+    let file = settings.stored_logins.then(|| file_of(service, state))??;
+    file.read().map(|login| (file, login))
+}

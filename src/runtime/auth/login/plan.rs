@@ -1,0 +1,268 @@
+//! Works out a login: its endpoints, its client and its scopes.
+
+use indexmap::IndexSet;
+use url::Url;
+
+use super::{Login, LoginFile, file_of};
+use crate::model::ir::{FlowKind, OAuthUrls, Operation, SecurityScheme, Service};
+use crate::runtime::auth::oauth::{
+    Authorization, DeviceCode, Metadata, Sending, Token, Transport, web_url,
+};
+use crate::runtime::auth::provider::{Endpoint, Provider};
+use crate::runtime::{CallError, Request, Runtime, Target};
+
+/// A service that a user can log in to, and the file for that login.
+#[derive(Clone)]
+pub(crate) struct Account {
+    pub(super) runtime: Runtime,
+    /// The service's place in the runtime.
+    pub(super) at: usize,
+    pub(crate) file: LoginFile,
+}
+
+/// A login that is about to be made.
+pub(crate) struct Plan {
+    account: Account,
+    pub(crate) flow: FlowKind,
+    /// The page that asks for consent, or the endpoint that gives a device its code.
+    start_url: Url,
+    token_url: Url,
+    /// The server's discovery document, if it has one.
+    metadata: Option<Metadata>,
+    /// All but the tokens.
+    pub(crate) login: Login,
+}
+
+impl Account {
+    /// That of an API.
+    pub(crate) fn of_service(runtime: &Runtime, at: usize) -> Result<Self, CallError> {
+        let service = &runtime.compiled().services()[at];
+        let file = file_of(service, &runtime.0.states[at]).ok_or_else(|| {
+            let name = &service.name;
+            CallError::auth(format!("the spec of `{name}` names no page where a user signs in"))
+                .with_help(format!(
+                    "If it has one, give its `issuer` under [services.{name}.oauth] in the config."
+                ))
+        })?;
+        Ok(Self { runtime: runtime.clone(), at, file })
+    }
+
+    pub(crate) fn service(&self) -> &Service {
+        &self.runtime.compiled().services()[self.at]
+    }
+
+    /// A login for the tools that are kept, with `more` scopes. With `device`, it needs no browser.
+    pub(crate) async fn plan(&self, device: bool, more: &[String]) -> Result<Plan, CallError> {
+        let (service, target) = (self.service(), self.target()?);
+        let provider = self.provider()?;
+        let mut start = None;
+        for (flow, endpoint) in [
+            (FlowKind::AuthorizationCode, Endpoint::Authorization),
+            (FlowKind::Device, Endpoint::Device),
+        ] {
+            if start.is_none() && (flow == FlowKind::Device || !device) {
+                start = provider.endpoint(endpoint).await?.map(|url| (flow, url));
+            }
+        }
+        let (flow, start_url) = start.ok_or_else(|| {
+            let (what, key) = if device {
+                ("device flow", "device_url")
+            } else {
+                ("page to sign in on", "authorization_url")
+            };
+            CallError::auth(format!("the OAuth server of `{}` names no {what}", service.name))
+                .with_help(format!(
+                    "If it has one, give it as `{key}` under [services.{}.oauth].",
+                    service.name
+                ))
+        })?;
+        let token_url = provider.token_url(Endpoint::Token(flow)).await?;
+        let refresh_url = provider.token_url(Endpoint::Refresh(Some(flow))).await?;
+        // Before the user is troubled for a login that could not be finished.
+        [&start_url, &token_url]
+            .into_iter()
+            .try_for_each(|url| crate::runtime::outbound::admit(target, url))?;
+        // Where the endpoints are named, the document only adds to them.
+        let metadata = provider.metadata().await.ok().flatten();
+
+        let mut client = provider.client()?;
+        client.in_form |= metadata.as_ref().is_some_and(Metadata::wants_secret_in_form);
+        let scopes = match provider.chosen_scopes()? {
+            Some(chosen) => chosen.split_whitespace().map(str::to_owned).collect(),
+            None => scopes_of(service, provider.urls, metadata.as_ref()),
+        };
+        let scopes: IndexSet<_> = scopes.iter().chain(more).map(String::as_str).collect();
+        let urls =
+            service.all_operations().map(|operation| Target { operation, ..target }.base_url());
+        let origins = urls.map(|url| Ok(url?.origin().ascii_serialization()));
+        let login = Login {
+            origins: Vec::from_iter(origins.collect::<Result<IndexSet<_>, CallError>>()?),
+            scope: Vec::from_iter(scopes).join(" "),
+            refresh_url: refresh_url.into(),
+            revocation_url: metadata
+                .as_ref()
+                .and_then(|it| it.url("revocation_endpoint"))
+                .map(Into::into),
+            client,
+            ..Login::default()
+        };
+        Ok(Plan { account: self.clone(), flow, start_url, token_url, metadata, login })
+    }
+
+    /// Forgets the login, if there is one, and says whether its server has revoked it too.
+    pub(crate) async fn log_out(&self) -> Result<Option<bool>, CallError> {
+        let Some(login) = self.file.remove().await? else { return Ok(None) };
+        let Some(url) = login.revocation_url.as_deref().and_then(web_url) else {
+            return Ok(Some(false));
+        };
+        let token = login.refresh_token.as_ref().unwrap_or(&login.access_token);
+        Ok(Some(login.client.revoke(self, &url, token).await))
+    }
+
+    /// An operation to stand for the service, with no server of its own if there is such a one.
+    fn target(&self) -> Result<Target<'_>, CallError> {
+        let service = self.service();
+        let operation = service.all_operations().min_by_key(|operation| operation.server.is_some());
+        let operation = operation
+            .ok_or_else(|| CallError::user(format!("no tool of `{}` is kept", service.name)))?;
+        Ok(self.runtime.target_at(self.at, operation))
+    }
+
+    /// The scheme that most tools take, of those that have a login.
+    pub(super) fn provider(&self) -> Result<Provider<'_>, CallError> {
+        let (service, target) = (self.service(), self.target()?);
+        let takers = |name: &str| {
+            let takes = |tool: &&Operation| tool.security.iter().any(|way| way.contains_key(name));
+            service.all_operations().filter(takes).count()
+        };
+        let best = service.login_schemes().min_by_key(|(name, _)| std::cmp::Reverse(takers(name)));
+        let (name, urls) =
+            best.ok_or_else(|| CallError::auth("the service has no OAuth scheme"))?;
+        Ok(Provider::new(target, name, urls))
+    }
+}
+
+impl Transport for Account {
+    fn send(&self, request: Request) -> Result<Sending, CallError> {
+        self.target()?.send(request)
+    }
+}
+
+impl Plan {
+    /// The loopback URL that the config says the client is registered with.
+    pub(crate) fn redirect_uri(&self) -> Option<&str> {
+        self.account.service().oauth.as_ref()?.redirect_uri.as_deref()
+    }
+
+    /// Starts the flow in a browser, and gives the page to open.
+    pub(crate) async fn authorize(
+        &mut self,
+        redirect_uri: &str,
+    ) -> Result<(Authorization, Url), CallError> {
+        self.find_client(Some(redirect_uri)).await?;
+        let mut authorization = Authorization::new(redirect_uri)?;
+        self.metadata.iter().for_each(|metadata| authorization.expect_issuer(metadata));
+        let page = authorization.url(&self.start_url, &self.login.client, &self.login.scope);
+        Ok((authorization, page))
+    }
+
+    /// Ends the flow in a browser.
+    pub(crate) async fn redeem(
+        &mut self,
+        authorization: &Authorization,
+        code: &str,
+    ) -> Result<(), CallError> {
+        let token = authorization.redeem(&self.account, &self.login.client, &self.token_url, code);
+        match token.await {
+            Ok(token) => self.keep(token).await,
+            Err(refusal) => {
+                let variable = self.account.provider()?.variable;
+                let help =
+                    format!("If the client has a secret, give it in {variable}_CLIENT_SECRET.");
+                Err(CallError::from(refusal).with_help(help))
+            }
+        }
+    }
+
+    /// Starts the device flow.
+    pub(crate) async fn device_code(&mut self) -> Result<DeviceCode, CallError> {
+        self.find_client(None).await?;
+        DeviceCode::request(&self.account, &self.start_url, &self.login.client, &self.login.scope)
+            .await
+    }
+
+    /// Ends the device flow, once the user has answered.
+    pub(crate) async fn wait_for(&mut self, code: &DeviceCode) -> Result<(), CallError> {
+        let token = code.token(&self.account, &self.token_url, &self.login.client).await?;
+        self.keep(token).await
+    }
+
+    async fn keep(&mut self, token: Token) -> Result<(), CallError> {
+        self.login.take(token);
+        self.account.file.replace(&self.login).await
+    }
+
+    /// Registers a client if the user has given none.
+    async fn find_client(&mut self, redirect_uri: Option<&str>) -> Result<(), CallError> {
+        if self.login.client.id.is_some() {
+            return Ok(());
+        }
+        let outcome = match self.metadata.as_ref().and_then(|it| it.url("registration_endpoint")) {
+            Some(url) => self.login.client.register(&self.account, &url, redirect_uri).await,
+            None => Err(CallError::auth("a login needs the id of an OAuth client")),
+        };
+        let help = format!(
+            "Register an app at {}, with the redirect URI {}. Give its id in {}_CLIENT_ID, or as \
+             `client_id` under [services.{}.oauth] in the config.",
+            self.start_url.origin().ascii_serialization(),
+            self.redirect_uri().unwrap_or(Self::REDIRECT_URI),
+            self.account.provider()?.variable,
+            self.account.service().name,
+        );
+        outcome.map_err(|error| error.with_help(help))
+    }
+
+    /// The redirect URI where the config has none. It gets any free port.
+    pub(crate) const REDIRECT_URI: &str = "http://127.0.0.1/callback";
+}
+
+/// The scopes that the tools need, and those that a lasting login needs.
+fn scopes_of(service: &Service, urls: &OAuthUrls, metadata: Option<&Metadata>) -> Vec<String> {
+    let is_oauth =
+        |name: &str| matches!(service.security_schemes.get(name), Some(SecurityScheme::OAuth(_)));
+    let mut choices: Vec<Vec<Vec<&String>>> = (service.all_operations())
+        .map(|operation| {
+            let ways =
+                operation.security.iter().filter(|way| way.keys().any(|name| is_oauth(name)));
+            let mut ways: Vec<Vec<_>> = ways
+                .map(|way| {
+                    way.iter().filter(|(name, _)| is_oauth(name)).flat_map(|(_, it)| it).collect()
+                })
+                .collect();
+            // Where the spec names no scope, the config's `requirements` may.
+            ways.iter_mut()
+                .filter(|way| way.is_empty())
+                .for_each(|way| way.extend(&operation.requires.scopes));
+            ways
+        })
+        .collect();
+    // Tools that leave no choice come first, since their scopes may do for the others too.
+    choices.sort_by_key(Vec::len);
+    let mut scopes = IndexSet::<&String>::new();
+    for ways in choices {
+        let new = |way: &Vec<&String>| way.iter().filter(|scope| !scopes.contains(**scope)).count();
+        let cheapest = ways.into_iter().min_by_key(new);
+        scopes.extend(cheapest.into_iter().flatten());
+    }
+    let supported = metadata.map(|it| it.list("scopes_supported")).unwrap_or_default();
+    let mut scopes: Vec<_> = scopes.into_iter().cloned().collect();
+    let is_openid = urls.discovery_url.is_some() && urls.flows.is_empty();
+    if (is_openid || scopes.is_empty()) && supported.contains(&"openid") {
+        scopes.insert(0, "openid".into());
+    }
+    // With no scope at all a server grants its default ones, which this one alone would replace.
+    if !scopes.is_empty() && supported.contains(&"offline_access") {
+        scopes.push("offline_access".into());
+    }
+    scopes
+}
