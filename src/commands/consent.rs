@@ -14,6 +14,10 @@ pub(super) struct Consent {
 }
 
 impl Consent {
+    pub(super) fn can_be_given(self) -> bool {
+        self.yes || has_terminal()
+    }
+
     pub(super) fn apply(self, builder: Builder) -> Builder {
         builder.on_confirm(move |question| async move {
             if self.yes {
@@ -25,11 +29,15 @@ impl Consent {
     }
 }
 
+fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
 fn ask(question: &Question) -> Result<bool, CallError> {
     /// The calls of a batch or a script run side by side, and their questions may not.
     static TERMINAL: Mutex<()> = Mutex::new(());
 
-    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+    if !has_terminal() {
         let message = format!("`{}` needs confirmation, and there is no terminal", question.tool);
         return Err(CallError::user(message).with_help("Nothing was sent. --yes agrees to it."));
     }

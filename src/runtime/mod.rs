@@ -226,7 +226,8 @@ impl Runtime {
 
     /// The call that gets the page after this reply, if there is one.
     pub fn next_page(&self, reply: &Reply) -> Option<Call> {
-        backend::http::next_page(self.target(&reply.call.tool)?, reply)
+        let known = reply.following.as_deref().cloned();
+        known.or_else(|| backend::http::next_page(self.target(&reply.call.tool)?, reply))
     }
 
     /// Whether results say how an MCP App should show them.

@@ -3,7 +3,7 @@
 use super::arguments::{Checked, Controls};
 use super::builder::Handler;
 use super::call::CallContext;
-use super::curation::arguments::{add_defaults, refuse_hidden};
+use super::curation::arguments::{add_defaults, refuse_disguise, refuse_hidden};
 use super::curation::confirm::{Consent, confirm};
 use super::curation::journal::once;
 use super::curation::redact::{redact, redact_result};
@@ -163,5 +163,7 @@ fn check_arguments(
     };
     add_defaults(target, &mut call.arguments);
     let checked = Checked::new(target, call, controls)?;
-    refuse_hidden(&checked).map(|()| checked)
+    refuse_hidden(&checked)?;
+    refuse_disguise(target, &checked)?;
+    Ok(checked)
 }

@@ -43,6 +43,8 @@ pub struct Reply {
     pub(super) notes: Arguments,
     /// What the next page changes in the arguments. It is empty if only a link can say.
     pub(super) next_page: Option<Arguments>,
+    /// The call for the next page, where it was found before redaction.
+    pub(super) following: Option<Box<Call>>,
     /// Those of the call that are not masked yet.
     pub(super) secrets: Secrets,
     /// What to do if the API wants credentials.
@@ -87,6 +89,7 @@ impl Reply {
             structured,
             notes,
             next_page,
+            following: None,
             secrets,
             help,
             fault,

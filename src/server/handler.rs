@@ -36,7 +36,7 @@ impl Handler {
         let mut call = caller(http).forward(&*name, request.arguments.unwrap_or_default());
         call.context.progress = progress;
         let answers = (request.request_state, request.input_responses);
-        let questions = match confirm::prepare(&mut call, &offer.runtime, &context, answers).await {
+        let questions = match confirm::prepare(&mut call, &self.0, &context, answers).await {
             Ok(questions) => questions,
             Err(refusal) => return Ok(to_mcp(refusal.into()).into()),
         };

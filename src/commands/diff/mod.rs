@@ -111,6 +111,9 @@ impl Diff {
             findings.extend(more(old, new));
             changes.extend(findings.into_iter().map(|finding| Change::new(new.1, finding)));
         }
+        for (old, new) in pairs::behind_workflows(old, new) {
+            changes.extend(more(old, new).into_iter().map(|finding| Change::new(new.1, finding)));
+        }
         changes.sort_by(|a, b| a.order().cmp(&b.order()));
         changes.dedup_by(|a, b| a.order() == b.order());
         let breaking = changes.iter().any(|change| change.finding.breaking);

@@ -34,6 +34,24 @@ pub(super) fn of<'a>(old: &'a Compiled, new: &'a Compiled) -> Pairs<'a> {
     pairs
 }
 
+/// The operations that are no tools now and that a workflow calls, each with what it was.
+pub(super) fn behind_workflows<'a>(
+    old: &'a Compiled,
+    new: &'a Compiled,
+) -> impl Iterator<Item = (Tool<'a>, Tool<'a>)> {
+    let before = |name: &str| {
+        let mut services = old.services().iter();
+        services.find_map(|service| {
+            Some((service, service.all_operations().find(|it| it.name == name)?))
+        })
+    };
+    let unlisted = new
+        .services()
+        .iter()
+        .flat_map(|service| service.unlisted.iter().map(move |it| (service, it)));
+    unlisted.filter_map(move |now| Some((before(&now.1.name)?, now)))
+}
+
 impl<'a> Pairs<'a> {
     /// Pairs the tools that are still alone and share a key.
     fn join(&mut self, keys: impl Fn(Tool<'a>) -> Vec<String>) {

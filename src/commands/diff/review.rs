@@ -18,6 +18,11 @@ pub(super) fn compare(old: Tool<'_>, new: Tool<'_>) -> Vec<Finding> {
     findings.extend(loosened(old.1, new.1).into_iter().map(of(Kind::Loosened)));
     findings.extend(descriptions(old, new).into_iter().map(of(Kind::Description)));
     findings.extend(tightened(old.1, new.1));
+    if let Some(workflow) = new.1.workflow().filter(|_| old.1.workflow() != new.1.workflow()) {
+        let tools: Vec<_> = workflow.steps.iter().map(|step| format!("`{}`", step.tool)).collect();
+        let message = format!("its steps changed, and call {}", tools.join(", "));
+        findings.push(Finding::for_review(Kind::Behaviour, message));
+    }
     findings
 }
 

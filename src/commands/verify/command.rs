@@ -8,6 +8,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use wildmatch::WildMatch;
 
+use crate::commands::consent::Consent;
 use crate::commands::exit_code;
 use crate::commands::print::{self, note, out};
 use crate::commands::source::Source;
@@ -59,6 +60,8 @@ pub(in crate::commands) struct Args {
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
+    consent: Consent,
+    #[command(flatten)]
     source: Source,
     #[command(flatten)]
     api: ApiArgs,
@@ -87,8 +90,14 @@ pub(in crate::commands) fn run(mut args: Args) -> Result<ExitCode, Error> {
     }
     let compiled = Arc::new(compiled);
     // Retries would hide failures and stretch times.
-    let settings = || args.api.apply(Runtime::builder(Arc::clone(&compiled)).retries(0));
+    let settings =
+        || args.api.apply(args.consent.apply(Runtime::builder(Arc::clone(&compiled)).retries(0)));
     let api = Api::new(settings()?)?;
+    if args.write && api.0.may_ask() && !args.consent.can_be_given() {
+        let why =
+            "it could not remove what it makes, since the config's `confirm` wants a terminal";
+        return Err(Error::Usage(format!("--write needs --yes here: {why}")));
+    }
     let other = args.against.as_ref().map(|url| Api::new(settings()?.base_url(url))).transpose()?;
     let against = other.map(|api| Against {
         api,

@@ -8,11 +8,13 @@ use crate::model::limits::{MAX_DESCRIPTION, MAX_TITLE};
 use crate::support::text::{shorten, snake_case};
 
 /// The words with which an id may end, where a sentence would start with its verb.
-const VERBS: [(&str, &str); 8] = [
+const VERBS: [(&str, &str); 10] = [
     ("list", "list"),
     ("create", "create"),
     ("retrieve", "get"),
     ("read", "get"),
+    ("get", "get"),
+    ("replace", "replace"),
     ("partial_update", "update part of"),
     ("update", "update"),
     ("destroy", "delete"),
@@ -62,8 +64,11 @@ fn act(tool: &Operation) -> Option<String> {
     let id = short_names::of(tool).or_else(id)?;
     let verb_first = |(ending, verb): &(&str, &str)| {
         let subject = id.strip_suffix(ending)?.strip_suffix('_')?;
-        // Any POST ends so, also an action such as `employees_set_password_create`.
-        let is_action = *ending == "create" && tool.path.contains('}') && !subject.ends_with('s');
+        // In Django any POST ends so, also an action such as `employees_set_password_create`.
+        let last_step =
+            tool.path.trim_end_matches('/').rsplit_once("}/").map(|(_, step)| snake_case(step));
+        let is_action = *ending == "create"
+            && last_step.is_some_and(|step| subject.ends_with(&step) && !step.ends_with('s'));
         Some(if is_action { subject.to_owned() } else { format!("{verb} {subject}") })
     };
     let words = VERBS.iter().find_map(verb_first).unwrap_or(id).replace('_', " ");

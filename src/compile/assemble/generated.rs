@@ -41,6 +41,10 @@ impl Settings<'_> {
                 "short_names",
                 own.short_names && tools().any(is_long) && tools().all(|it| it.aliases.is_empty()),
             ),
+            (
+                "workflows",
+                !own.workflows.is_empty() && tools().all(|tool| tool.workflow().is_none()),
+            ),
             ("overlays", own.overlays.len() > service.overlays),
         ];
         for (key, _) in lacking.iter().filter(|(_, lacks)| *lacks && tools().len() > 0) {

@@ -3,8 +3,12 @@
 use serde_json::Value;
 
 use crate::model::ir::{FieldNames, Place};
-use crate::runtime::arguments::Checked;
+use crate::runtime::arguments::{Checked, Filled};
 use crate::runtime::{Arguments, CallError, Target};
+use crate::support::media::MediaKind;
+
+const METHOD_OVERRIDES: [&str; 4] =
+    ["_method", "x-http-method", "x-http-method-override", "x-method-override"];
 
 /// Adds each of the config's defaults that the caller gave nothing in place of.
 pub(in crate::runtime) fn add_defaults(target: Target<'_>, given: &mut Arguments) {
@@ -39,41 +43,63 @@ pub(in crate::runtime) fn refuse_hidden(checked: &Checked<'_>) -> Result<(), Cal
     if curation.hide.is_empty() {
         return Ok(());
     }
+    let is_opaque =
+        |(argument, value): &Filled<'_>| argument.place == Place::Body && !value.is_object();
+    if let Some((body, _)) = checked.given().find(is_opaque).filter(|_| curation.hides_field) {
+        let why = "since the config hides some of its fields";
+        return Err(CallError::user(format!("`{}` must be an object, {why}", body.key)));
+    }
     let hidden = FieldNames::new(&curation.hide);
-    for (argument, value) in checked.given() {
-        let key = &argument.key;
-        let names: Vec<String> = match (argument.place, value) {
-            (Place::Path | Place::Header, _) => continue,
-            // Only a form spreads a field's members among the other fields.
-            (Place::BodyField, _)
-                if !checked.media.is_some_and(|it| spreads(it, &argument.name)) =>
-            {
-                continue;
-            }
+    // `sudo[]` and `sudo.id` set `sudo` too.
+    let is_hidden = |name: &String| {
+        hidden.has(name) || name.split(['[', '.']).next().is_some_and(|it| hidden.has(it))
+    };
+    match chosen_names(checked).find(is_hidden) {
+        Some(name) => Err(CallError::user(format!("no argument may set `{name}`"))),
+        None => Ok(()),
+    }
+}
+
+/// Frameworks let a POST stand for another method, which may be one that needs confirmation.
+pub(in crate::runtime) fn refuse_disguise(
+    target: Target<'_>,
+    checked: &Checked<'_>,
+) -> Result<(), CallError> {
+    if target.operation.curation.confirm || !target.runtime.may_ask() {
+        return Ok(());
+    }
+    let overrides = |name: &String| METHOD_OVERRIDES.iter().any(|it| it.eq_ignore_ascii_case(name));
+    let declared = checked.given().map(|(argument, _)| argument.name.clone());
+    match declared.chain(chosen_names(checked)).find(overrides) {
+        Some(name) => Err(CallError::user(format!("`{name}` could lead round a confirmation"))),
+        None => Ok(()),
+    }
+}
+
+/// The names that are sent at the top of a request, and that the caller chose, not the spec.
+fn chosen_names(checked: &Checked<'_>) -> impl Iterator<Item = String> {
+    let is_form = checked.media.is_some_and(|it| MediaKind::of(&it.media_type) == MediaKind::Form);
+    let spreads = |field: &str| {
+        checked.media.and_then(|media| media.encodings.get(field)).is_some_and(|it| it.explode)
+    };
+    let within = move |(argument, value): Filled<'_>| -> Vec<String> {
+        match (argument.place, value) {
+            (Place::Path | Place::Header, _) => Vec::new(),
+            (Place::BodyField, _) if !spreads(&argument.name) => Vec::new(),
             (_, Value::Object(members)) => members.keys().cloned().collect(),
-            (Place::Body, _) if curation.hides_field => {
-                let why = "since the config hides some of its fields";
-                return Err(CallError::user(format!("`{key}` must be an object, {why}")));
-            }
-            (Place::QueryString, Value::String(query)) => {
-                url::form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name.into()).collect()
+            (place, Value::String(pairs))
+                if place == Place::QueryString || place == Place::Body && is_form =>
+            {
+                url::form_urlencoded::parse(pairs.as_bytes()).map(|(name, _)| name.into()).collect()
             }
             (Place::Body, Value::Array(items)) => items
                 .iter()
                 .filter_map(Value::as_object)
-                .flat_map(|it| it.keys().cloned())
+                .flat_map(Arguments::keys)
+                .cloned()
                 .collect(),
-            _ => continue,
-        };
-        // `sudo[]` and `sudo.id` set `sudo` too.
-        let first_part = |name: &str| hidden.has(name.split(['[', '.']).next().unwrap_or(name));
-        if let Some(name) = names.iter().find(|name| hidden.has(name) || first_part(name)) {
-            return Err(CallError::user(format!("`{key}` may not set `{name}`")));
+            _ => Vec::new(),
         }
-    }
-    Ok(())
-}
-
-fn spreads(media: &crate::model::ir::Media, field: &str) -> bool {
-    media.encodings.get(field).is_some_and(|encoding| encoding.explode)
+    };
+    checked.given().flat_map(within)
 }

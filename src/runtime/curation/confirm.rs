@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex};
 use futures::future::BoxFuture;
 use serde_json::Value;
 
-use crate::model::ir::Service;
+use crate::model::ir::{Pinned, Service};
 use crate::runtime::arguments::Checked;
 use crate::runtime::store::fingerprint;
 use crate::runtime::{Arguments, CallError, Runtime, Target};
-use crate::support::json;
+use crate::support::secrets::MASK;
+use crate::support::{exact, json};
 
 /// More of one text, such as a file, would push the other arguments out of sight.
 const MAX_SHOWN_CHARACTERS: usize = 1000;
@@ -21,7 +22,7 @@ const MAX_SHOWN_CHARACTERS: usize = 1000;
 pub struct Question {
     /// The tool's name.
     pub tool: String,
-    /// All that would be sent, defaults and pins too.
+    /// All that would be sent, defaults and pins too. A secret is masked.
     pub arguments: Arguments,
     title: String,
 }
@@ -109,10 +110,16 @@ impl Question {
     }
 
     fn of(target: Target<'_>, checked: &Checked<'_>) -> Self {
-        let filled =
-            checked.filled().map(|(argument, value)| (argument.key.clone(), value.clone()));
+        let mut arguments = checked.values().clone();
+        let secrets: Vec<_> = target.pinned_secrets().collect();
+        for Pinned { argument, value } in &checked.operation.pinned {
+            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+            let is_secret = secrets.iter().any(|secret| text.contains(secret));
+            arguments
+                .insert(argument.key.clone(), if is_secret { MASK.into() } else { value.clone() });
+        }
         let (tool, title) = (target.operation.name.clone(), target.operation.title.clone());
-        Self { tool, title, arguments: filled.collect() }
+        Self { tool, title, arguments }
     }
 }
 
@@ -120,7 +127,7 @@ impl Question {
 impl std::fmt::Display for Question {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut lines = vec![format!("Allow {} ({})?", self.tool, self.title)];
-        let line = |(key, value)| format!("{key}: {}", json::to_text(&shortened(value)));
+        let line = |(key, value)| format!("{key}: {}", exact::to_json(&shortened(value)));
         lines.extend(self.arguments.iter().map(line));
         for (at, line) in lines.iter().enumerate() {
             f.write_str(if at == 0 { "" } else { "\n" })?;

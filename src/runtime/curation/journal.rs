@@ -69,7 +69,7 @@ impl Record {
 impl Journal {
     pub(crate) fn new(mut record: Record) -> Self {
         record.calls.retain(|entry| entry.is_write || entry.outcome.is_some());
-        let bytes = record.calls.iter().flat_map(|entry| &entry.outcome).map(Outcome::size).sum();
+        let bytes = record.calls.iter().flat_map(|entry| &entry.outcome).map(json::json_len).sum();
         let (ahead, questions) = (record.clone(), Vec::new());
         Self(Arc::new(watch::Sender::new(State { record, ahead, questions, running: 0, bytes })))
     }
@@ -175,7 +175,7 @@ pub(in crate::runtime) async fn once<'a, F: Future<Output = Result<Reply, CallEr
         // The small reply of a write is kept however much was read before.
         if state.bytes + size <= MAX_RECORDED_BYTES * (1 + usize::from(is_write)) {
             let recorded = Outcome::of(&outcome);
-            state.bytes += recorded.size();
+            state.bytes += json::json_len(&recorded);
             state.record.calls[place].outcome = Some(recorded);
         }
     });

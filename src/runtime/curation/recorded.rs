@@ -10,23 +10,10 @@ use serde_json::value::RawValue;
 
 use crate::runtime::reply::Route;
 use crate::runtime::{Arguments, Call, CallError, Category, Content, Reply};
-use crate::support::json::json_len;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Outcome {
-    Reply {
-        status: u16,
-        headers: Vec<(String, String)>,
-        /// In base64.
-        body: String,
-        /// The URL that was asked, and the one that answered.
-        route: Option<(String, String)>,
-        blocks: Option<Vec<Value>>,
-        notes: Arguments,
-        next_page: Option<Arguments>,
-        help: Option<String>,
-        fault: Option<String>,
-    },
+    Reply(Box<StoredReply>),
     Error {
         category: Category,
         status: Option<u16>,
@@ -37,38 +24,28 @@ pub(super) enum Outcome {
     },
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct StoredReply {
+    status: u16,
+    headers: Vec<(String, String)>,
+    /// In base64.
+    body: String,
+    /// The URL that was asked, and the one that answered.
+    route: Option<(String, String)>,
+    blocks: Option<Vec<Value>>,
+    structured: Option<Value>,
+    notes: Arguments,
+    next_page: Option<Arguments>,
+    help: Option<String>,
+    fault: Option<String>,
+    category: Option<Category>,
+}
+
 impl Outcome {
     /// It holds no secret.
     pub(super) fn of(outcome: &Result<Reply, CallError>) -> Self {
-        match outcome.clone().map(Reply::masked) {
-            Ok(Reply {
-                status,
-                headers,
-                body,
-                route,
-                blocks,
-                notes,
-                next_page,
-                help,
-                fault,
-                ..
-            }) => {
-                let headers = headers.iter().map(|(name, value)| {
-                    (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-                });
-                let block = |block: &Content| serde_json::json!(block);
-                Self::Reply {
-                    status: status.as_u16(),
-                    headers: headers.collect(),
-                    body: BASE64_STANDARD.encode(body),
-                    route: route.map(|route| (route.asked.into(), route.answered.into())),
-                    blocks: blocks.map(|blocks| blocks.iter().map(block).collect()),
-                    notes,
-                    next_page,
-                    help,
-                    fault,
-                }
-            }
+        match outcome.clone() {
+            Ok(reply) => Self::Reply(Box::new(reply.masked().into())),
             Err(CallError { category, status, message, help, retry_after, body }) => {
                 Self::Error { category, status, message, help, retry_after, body }
             }
@@ -77,33 +54,64 @@ impl Outcome {
 
     pub(super) fn replay(self, call: Arc<Call>) -> Result<Reply, CallError> {
         match self {
-            Self::Reply { status, headers, body, route, blocks, notes, next_page, help, fault } => {
-                let header = |(name, value): (String, String)| {
-                    Some((name.try_into().ok()?, value.try_into().ok()?))
-                };
-                let block = |block: Value| match block["text"].as_str() {
-                    Some(text) if block["type"] == "text" => Content::Text(text.into()),
-                    _ => Content::Other(block),
-                };
-                let route = route.and_then(|(asked, answered)| {
-                    Some(Route { asked: asked.parse().ok()?, answered: answered.parse().ok()? })
-                });
-                let reply = Reply::new(
-                    call,
-                    StatusCode::from_u16(status).unwrap_or_default(),
-                    headers.into_iter().filter_map(header).collect(),
-                    BASE64_STANDARD.decode(body).unwrap_or_default(),
-                );
-                let blocks = blocks.map(|blocks| blocks.into_iter().map(block).collect());
-                Ok(Reply { route, blocks, notes, next_page, help, fault, ..reply })
-            }
+            Self::Reply(reply) => Ok(reply.answering(call)),
             Self::Error { category, status, message, help, retry_after, body } => {
                 Err(CallError { category, status, message, help, retry_after, body })
             }
         }
     }
+}
 
-    pub(super) fn size(&self) -> usize {
-        json_len(self)
+impl From<Reply> for StoredReply {
+    fn from(reply: Reply) -> Self {
+        let headers = reply.headers.iter().map(|(name, value)| {
+            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+        });
+        let block = |block: &Content| serde_json::json!(block);
+        Self {
+            status: reply.status.as_u16(),
+            headers: headers.collect(),
+            body: BASE64_STANDARD.encode(reply.body),
+            route: reply.route.map(|route| (route.asked.into(), route.answered.into())),
+            blocks: reply.blocks.map(|blocks| blocks.iter().map(block).collect()),
+            structured: reply.structured,
+            notes: reply.notes,
+            next_page: reply.next_page,
+            help: reply.help,
+            fault: reply.fault,
+            category: reply.category,
+        }
+    }
+}
+
+impl StoredReply {
+    fn answering(self, call: Arc<Call>) -> Reply {
+        let header =
+            |(name, value): (String, String)| Some((name.try_into().ok()?, value.try_into().ok()?));
+        let block = |block: Value| match block["text"].as_str() {
+            Some(text) if block["type"] == "text" => Content::Text(text.into()),
+            _ => Content::Other(block),
+        };
+        let route = |(asked, answered): (String, String)| {
+            Some(Route { asked: asked.parse().ok()?, answered: answered.parse().ok()? })
+        };
+        let status = StatusCode::from_u16(self.status).unwrap_or_default();
+        let headers = self.headers.into_iter().filter_map(header).collect();
+        Reply {
+            route: self.route.and_then(route),
+            blocks: self.blocks.map(|blocks| blocks.into_iter().map(block).collect()),
+            structured: self.structured,
+            notes: self.notes,
+            next_page: self.next_page,
+            help: self.help,
+            fault: self.fault,
+            category: self.category,
+            ..Reply::new(
+                call,
+                status,
+                headers,
+                BASE64_STANDARD.decode(self.body).unwrap_or_default(),
+            )
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::model::ir::{Kind, Operation};
 use crate::runtime::reply::Decoded;
 use crate::runtime::{CallError, Category, Content, Reply, ToolResult};
 use crate::support::json;
+use crate::support::media::MediaKind;
 
 const HELP: &str = "Ask for JSON. The config's `unredacted` names the media types that may pass.";
 
@@ -59,6 +60,7 @@ impl<'a> Redaction<'a> {
         };
         self.notes(&mut reply);
         self.headers(&mut reply);
+        reply.fault = reply.fault.take().map(|fault| self.stripper.scrub(fault));
         let Some(media_type) = withheld else { return Ok(reply) };
         let why = format!("the reply is withheld, since {media_type} cannot be redacted");
         if reply.is_failure() {
@@ -73,12 +75,24 @@ impl<'a> Redaction<'a> {
         Ok(reply)
     }
 
-    /// Gives the body's media type, if the body had to be dropped.
+    /// Says what the body was, if it had to be dropped.
     fn body(&mut self, reply: &mut Reply) -> Option<String> {
         let media_type = Some(reply.media_type()).filter(|media_type| !media_type.is_empty());
         let media_type = media_type.unwrap_or_else(|| "text/plain".into());
-        match reply.decoded() {
+        // A range of bytes may hold a value without its name.
+        let is_range =
+            reply.header(header::CONTENT_RANGE).is_some_and(|it| it.starts_with("bytes"));
+        let mislabelled = || json::compact(str::from_utf8(&reply.body).ok()?).map(Decoded::Json);
+        match reply.decoded().or_else(mislabelled) {
             _ if reply.body.is_empty() => {}
+            Some(_)
+                if is_range
+                    && (MediaKind::of(&media_type) == MediaKind::Json
+                        || !self.passes(&media_type)) =>
+            {
+                reply.body.clear();
+                return Some("a range of bytes".into());
+            }
             Some(Decoded::Json(json)) => reply.set_body(Decoded::Json(self.json(reply, &json))),
             Some(Decoded::Text(text)) if let Some(lines) = self.stripper.lines(&text) => {
                 reply.body = lines.into_bytes();

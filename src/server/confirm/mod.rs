@@ -9,8 +9,10 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
+use tokio_util::sync::CancellationToken;
 
 use self::ticket::Tickets;
+use super::Server;
 use crate::runtime::{Call, CallError, Journal, Question, Record, Runtime, User};
 
 /// The questions of one request, where they end it.
@@ -21,10 +23,11 @@ pub(super) struct Questions(Option<(Journal, Tickets)>);
 /// `state` and `responses` are what a request brings that answers an earlier one.
 pub(super) async fn prepare(
     call: &mut Call,
-    runtime: &Runtime,
+    server: &Server,
     context: &RequestContext<RoleServer>,
     (state, responses): (Option<String>, Option<InputResponses>),
 ) -> Result<Questions, CallError> {
+    let runtime = &server.offer().runtime;
     let shows_forms = || Some(context.client_capabilities()?.elicitation?.supports_form());
     if state.is_none() && !(runtime.may_ask() && shows_forms() == Some(true)) {
         return Ok(Questions(None));
@@ -32,8 +35,9 @@ pub(super) async fn prepare(
     if state.is_none() && context.protocol_version().is_none_or(|it| it.has_initialize()) {
         // Such a client answers within a session, and over HTTP there is none.
         if context.extensions.get::<Parts>().is_none() {
-            let client = context.peer.clone();
-            call.context.user = Some(User::new(move |question| ask(client.clone(), question)));
+            let (client, stopping) = (context.peer.clone(), server.stopping.clone());
+            call.context.user =
+                Some(User::new(move |question| ask(client.clone(), stopping.clone(), question)));
         }
         return Ok(Questions(None));
     }
@@ -67,10 +71,20 @@ impl Questions {
 }
 
 /// Asks a client from before MCP 2026-07-28, while its request stays open.
-async fn ask(client: Peer<RoleServer>, question: Question) -> Result<bool, CallError> {
-    match client.send_request(ServerRequest::ElicitRequest(form::of(&question))).await {
-        Ok(ClientResult::ElicitResult(answer)) => Ok(form::is_yes(&answer)),
-        Ok(_) => Ok(false),
-        Err(why) => Err(CallError::system(format!("the user could not be asked: {why}"))),
-    }
+///
+/// A server that is stopping reads no more, so it would wait for the answer without end.
+async fn ask(
+    client: Peer<RoleServer>,
+    stopping: CancellationToken,
+    question: Question,
+) -> Result<bool, CallError> {
+    let asking = client.send_request(ServerRequest::ElicitRequest(form::of(&question)));
+    let why = match stopping.run_until_cancelled(asking).await {
+        Some(Ok(ClientResult::ElicitResult(answer))) => return Ok(form::is_yes(&answer)),
+        Some(Ok(_)) => return Ok(false),
+        Some(Err(why)) => why.to_string(),
+        None => "the server is stopping".into(),
+    };
+    // As for a no, a workflow must not go on by another way.
+    Err(CallError::user(format!("the user could not be asked, so nothing was sent: {why}")))
 }

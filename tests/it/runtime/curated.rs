@@ -221,3 +221,80 @@ fn a_folder_keeps_its_rules_and_the_shell_needs_a_yes() {
     assert!(refused.code == 1 && refused.stderr.contains("--yes") && api.seen().is_empty());
     assert_eq!(project.run(&[&call[..], &["--yes"]].concat()).ok().stdout, "{}");
 }
+
+#[tokio::test]
+async fn a_range_of_bytes_and_json_under_another_label_are_no_way_round() {
+    let range = answer(206, r#""123-45-6789""#).header("Content-Range", "bytes 7-19/21");
+    let range = Stub::new([range.header("Content-Type", "application/json")]);
+    assert!(error_of(&redacted(range, json!({})).await).to_string().contains("a range of bytes"));
+    let api = Stub::new([ok(r#"[{"ssn":1}]"#).header("Content-Type", "application/octet-stream")]);
+    let passing = runtime(&operation("GET /a", ""), "redact = ['ssn']\nunredacted = ['*']", &api);
+    assert_eq!(call(passing, json!({})).await.to_text(), "[{}]");
+}
+
+#[tokio::test]
+async fn paging_gives_nothing_away_and_outlives_a_redacted_cursor() {
+    let page = || ok(r#"{"items":[1],"next_cursor":"second"}"#);
+    let api = Stub::new([page(), answer(400, "no page after ada@example.com")]);
+    let text = redacted(api, json!({"_max_pages": 2})).await.to_text();
+    assert!(text.contains("Page 2 failed") && !text.contains("ada@"), "{text}");
+
+    let (spec, api) =
+        (operation("GET /a", "parameters: [{name: cursor, in: query}]"), Stub::new([page()]));
+    let runtime = runtime(&spec, "redact = ['*cursor']", &api).build().unwrap();
+    let reply = runtime.send(Call::new("demo_op", arguments(json!({})))).await.unwrap();
+    assert_eq!(reply.body, br#"{"items":[1]}"#);
+    assert_eq!(runtime.next_page(&reply).unwrap().arguments["cursor"], "second");
+}
+
+#[tokio::test]
+async fn a_post_cannot_pass_for_a_delete_that_needs_confirmation() {
+    let spec = "paths: {/a: {delete: {}, post: {operationId: op, parameters: \
+                [{name: X-HTTP-Method-Override, in: header}, {name: more, in: query, schema: {type: object}}]}}}";
+    let api = Stub::new([ok("{}")]);
+    for given in
+        [json!({"X-HTTP-Method-Override": "DELETE"}), json!({"more": {"_method": "DELETE"}})]
+    {
+        assert!(
+            call(runtime(spec, "confirm = ['method:DELETE']", &api), given.clone()).await.is_error
+        );
+        assert!(!call(runtime(spec, "", &api), given).await.is_error);
+    }
+    assert_eq!(api.seen().len(), 2);
+}
+
+#[tokio::test]
+async fn a_question_shows_no_secret() {
+    let (spec, api) =
+        (operation("DELETE /a", "parameters: [{name: token, in: query}]"), Stub::new([ok("{}")]));
+    let asking = runtime(&spec, "confirm = ['method:DELETE']\npin = { token = '${TOKEN}' }", &api)
+        .variable("TOKEN", "made-up-token")
+        .on_confirm(|question| async move { Ok(question.arguments["token"] == "***") });
+    call(asking, json!({})).await;
+    assert_eq!(api.lines(), ["DELETE /a?token=made-up-token"]);
+}
+
+#[test]
+fn scripts_files_and_verify_are_held_to_the_rules() {
+    let project = Project::with_spec(
+        "paths: {/a: {get: {operationId: op, parameters: [{name: sudo, in: query}]}, \
+         post: {operationId: add}, delete: {operationId: drop}}}",
+    );
+    let api = Stub::new([ok(r#"{"ssn":1,"a":2}"#)]);
+    let rules = "redact = ['ssn']\nhide = ['sudo']\nconfirm = ['method:DELETE']";
+    project.file("mcpgen.toml", format!("[services.demo]\nbase_url = '{}'\n{rules}", api.url));
+    project.file(
+        "job.js",
+        "await tools.demo_op({_save: 'saved.json'});
+         const tries = await Promise.allSettled([tools.demo_op({sudo: 'root'}), tools.demo_drop()]);
+         return [await tools.demo_op(), tries.map((it) => it.status)];",
+    );
+    assert_eq!(
+        project.run(&["run", "job.js"]).ok().stdout.trim(),
+        r#"[{"a":2},["rejected","rejected"]]"#
+    );
+    assert_eq!(project.read("saved.json"), r#"{"a":2}"#);
+    let verify = project.run(&["verify", "--write", "--base-url", &api.url]);
+    assert!(verify.code == 2 && verify.stderr.contains("--yes"), "{verify:?}");
+    assert_eq!(api.lines(), ["GET /a", "GET /a"]);
+}

@@ -70,6 +70,11 @@ fn an_older_client_is_asked_while_its_request_is_open() {
         let reply = server.ask(&json!({"jsonrpc": "2.0", "id": form["id"], "result": answer}));
         assert_eq!(reply["result"]["isError"], is_error);
     }
+
+    // A client that leaves in the middle of a question does not keep the server.
+    server.ask(&request(2, "tools/call", dropping("8")));
+    drop(server.process.stdin.take());
+    assert!(server.process.wait().unwrap().success());
     assert_eq!(api.lines(), ["DELETE /a?id=7"]);
 }
 
@@ -163,4 +168,32 @@ async fn over_http_an_answer_is_its_callers_and_an_older_client_cannot_ask() {
     assert!(api.seen().is_empty());
     post("ada-key", NEW, answered).await;
     assert_eq!(api.lines(), ["DELETE /a?id=7"]);
+}
+
+#[test]
+fn a_workflow_asks_for_a_step_that_is_no_tool_and_repeats_no_write() {
+    let (project, api) = (project(), Stub::new([ok(r#"{"id":"7","ssn":"123-45-6789"}"#)]));
+    let rules =
+        "[services.demo]\nworkflows = ['flows.yaml']\nexclude = ['id:drop']\nredact = ['ssn']";
+    project.file("mcpgen.toml", format!("{rules}\nconfirm = ['method:DELETE']")).file(
+        "flows.yaml",
+        "arazzo: 1.0.1
+info: {title: Flows, version: '1'}
+sourceDescriptions: [{name: demo, url: specs/demo.yaml, type: openapi}]
+workflows:
+  - workflowId: swap
+    steps:
+      - {stepId: add, operationId: add, outputs: {all: $response.body, id: '$response.body#/id'}}
+      - {stepId: drop, operationId: drop, parameters: [{name: id, in: query, value: $steps.add.outputs.id}]}
+    outputs: {made: $steps.add.outputs.all}",
+    );
+    let swap = json!({"name": "demo_swap"});
+    let asked = call(&mut replica(&project, &api, KEY, &[]), swap.clone());
+    let result = call(&mut replica(&project, &api, KEY, &[]), answering(swap, &asked, &yes()));
+    assert_eq!(result["content"][0]["text"], r#"{"made":{"id":"7"}}"#);
+    assert_eq!(api.lines(), ["POST /a", "DELETE /a?id=7"]);
+
+    project.run(&["generate"]).ok();
+    project.file("mcpgen.toml", rules);
+    assert!(project.run(&["diff", "generated"]).stdout.contains("demo_drop: no longer asks"));
 }

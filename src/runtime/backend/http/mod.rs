@@ -31,6 +31,10 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
     };
     Ok(match max_pages {
         Some(max_pages) if !first.is_failure() => pages::follow(target, first, max_pages).await,
+        // Redaction may take out what leads to the next page.
+        None if !target.operation.curation.redact.is_empty() => {
+            Reply { following: next_page(target, &first).map(Box::new), ..first }
+        }
         _ => first,
     })
 }

@@ -10,6 +10,7 @@ pub(super) use self::next::next;
 pub(in crate::runtime) use self::page::find_items;
 use crate::model::paging::Paging;
 use crate::runtime::arguments::{Checked, Controls};
+use crate::runtime::curation::redact::redact;
 use crate::runtime::reply::{Decoded, ERRORS};
 use crate::runtime::{Call, CallError, Reply, Target};
 use crate::support::{json, text};
@@ -75,7 +76,11 @@ fn keep_errors(earlier: &Reply, later: &mut Reply) {
 
 async fn get(target: Target<'_>, call: Call) -> Result<Reply, CallError> {
     let checked = Checked::new(target, call, Controls::default())?;
-    super::send(target, checked).await?.error_for_status()
+    match super::send(target, checked).await? {
+        // Its words become a note, in which no field can be found.
+        reply if reply.is_failure() => redact(target.operation, Ok(reply))?.error_for_status(),
+        reply => Ok(reply),
+    }
 }
 
 /// The last page with the items of all in the place of its own, or else a list of the pages.
