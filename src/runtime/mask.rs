@@ -19,13 +19,19 @@ impl Target<'_> {
     pub(super) fn fixed_secrets(self) -> impl Iterator<Item = String> {
         self.state.base_url.iter().flat_map(secrets::in_query).chain(self.pinned_secrets())
     }
+
+    /// Those, to mask with.
+    pub(super) fn secrets(self) -> Secrets {
+        let mut secrets = Secrets::default();
+        self.fixed_secrets().for_each(|secret| secrets.add(&secret));
+        secrets
+    }
 }
 
 impl Request {
     /// A preview, whose credentials are masked already, with the other secrets masked too.
     pub(super) fn masked(mut self, target: Target<'_>) -> Self {
-        let mut secrets = Secrets::default();
-        target.fixed_secrets().for_each(|secret| secrets.add(&secret));
+        let secrets = target.secrets();
         self.url = secrets.mask(self.url.to_string()).parse().unwrap_or(self.url);
         mask_headers(&mut self.headers, &secrets);
         self.body = self.body.map(|body| match String::from_utf8(body) {

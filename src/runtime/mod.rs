@@ -167,7 +167,7 @@ impl Runtime {
     #[cfg(feature = "server")]
     pub(crate) fn lacking_credentials(&self) -> Result<Vec<(&str, String)>, Error> {
         let services = self.0.compiled.services().iter().zip(&self.0.states);
-        let services = services.filter(|(service, _)| !service.operations.is_empty());
+        let services = services.filter(|(service, _)| service.all_operations().next().is_some());
         let lacking = services.clone().filter_map(|one| {
             let why = auth::check([one].into_iter(), &self.0.settings).err()?;
             Some((one.0.name.as_str(), why))

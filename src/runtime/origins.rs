@@ -110,7 +110,7 @@ impl Target<'_> {
 
     /// The origin of the service, or of its first operation if it has no server of its own.
     fn home(self) -> Option<Origin> {
-        let mut operations = self.service.operations.iter();
+        let mut operations = self.service.all_operations();
         let first = || operations.find_map(|operation| Self { operation, ..self }.base_url().ok());
         self.state.base_url.clone().or_else(first).as_ref().map(Url::origin)
     }

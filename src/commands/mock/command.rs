@@ -10,6 +10,7 @@ use crate::commands::mock::{self, Options, SERVICE_HEADER};
 use crate::commands::print::{count, note, out};
 use crate::commands::source::Source;
 use crate::compile::Detail;
+use crate::model::ir::Service;
 use crate::model::{Compiled, Error};
 use crate::runtime::{Builder, Runtime};
 use crate::server::block_on;
@@ -46,7 +47,9 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
     let Args { http, items, delay, fail_rate, fail_status, quiet, source } = args;
     let compiled = source.load_specs(Detail::Examples)?;
     let (listener, url) = listen(http)?;
-    note!("Playing {} until Ctrl-C, at", count(compiled.tools().count(), "operation"));
+    let all = compiled.services.iter().flat_map(Service::all_operations);
+    let played = all.filter(|operation| operation.workflow().is_none()).count();
+    note!("Playing {} until Ctrl-C, at", count(played, "operation"));
     out!("{url}");
     let options =
         Options { items, delay: Duration::from_millis(delay), fail_rate, fail_status, log: !quiet };

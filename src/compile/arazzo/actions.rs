@@ -1,7 +1,6 @@
 //! Reads criteria, and the actions that follow a step.
 
 use super::reader::Reader;
-use super::targets::Callee;
 use crate::compile::load::Node;
 use crate::model::ir::workflow::{Action, Criterion, Effect, Jump};
 use crate::model::limits::MAX_RETRY_SECONDS;
@@ -55,9 +54,8 @@ impl<'a> Reader<'a> {
                 self.step_named(step, id).map(|_| Jump::Step(id.to_owned()))
             }
             (None, Some(id)) => {
-                let workflow = self.workflow_named(id)?;
-                let inputs = self.own_parameters(action, Callee::Workflow(workflow));
-                Some(Jump::Workflow { tool: workflow.identity.clone(), inputs })
+                let (tool, inputs) = self.followed(id, Some(action))?;
+                Some(Jump::Workflow { tool, inputs })
             }
             _ => self.fault(action, "the action needs a `stepId` or a `workflowId`", "give one"),
         }

@@ -98,17 +98,10 @@ impl Loader<'_> {
         } else if version.is_empty() || root.get("workflows").is_none_or(|it| !it.is_array()) {
             let message = "the file has no top-level `arazzo` key with a list of `workflows`";
             return Err(root.warning("not-a-spec", message, "name an Arazzo document"));
-        } else if !["1.0", "1.1"]
-            .iter()
-            .any(|it| format!("{version}.").starts_with(&format!("{it}.")))
-        {
+        } else if !version.starts_with("1.") {
             let message = format!("version {version} is not supported");
             let place = root.get("arazzo").unwrap_or(root);
-            return Err(place.warning(
-                "unknown-version",
-                message,
-                "mcpgen reads Arazzo 1.0 and 1.1",
-            ));
+            return Err(place.warning("unknown-version", message, "mcpgen reads Arazzo 1"));
         }
         let spec = Spec::resolve(document, &source.scope, diagnostics);
         files_read.extend(spec.files());

@@ -44,7 +44,7 @@ pub(super) fn add(compiled: &mut Compiled, inputs: &Inputs, config: &Config) -> 
     let documents = documents::load(compiled, inputs, config);
     let Compiled { services, diagnostics, counts, .. } = compiled;
     let declared = declare(&documents, diagnostics);
-    let read = |own| Reader::new(services, &documents, &declared, own).read();
+    let read = |own| Reader::new(config, services, &documents, &declared, own).read();
     let read = declared.iter().map(|own| read(own).map_err(|faults| diagnostics.extend(faults)));
     let mut operations: Vec<_> = read.map(Result::ok).collect();
     drop_callers_of_faulty(&declared, &mut operations, diagnostics);

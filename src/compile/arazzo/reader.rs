@@ -6,13 +6,14 @@ use super::targets::Callee;
 use crate::compile::load::Node;
 use crate::model::ir::workflow::Workflow;
 use crate::model::ir::{Kind, Map, Operation, Service};
-use crate::model::{Diagnostic, Severity};
+use crate::model::{Config, Diagnostic, Severity};
 use crate::support::text;
 
 const FIELDS: &str = "workflowId summary description inputs dependsOn steps successActions \
     failureActions outputs parameters";
 
 pub(super) struct Reader<'a> {
+    pub(super) config: &'a Config,
     pub(super) services: &'a [Service],
     pub(super) documents: &'a [Arazzo],
     pub(super) declared: &'a [Declared<'a>],
@@ -24,26 +25,37 @@ pub(super) struct Reader<'a> {
     /// The steps whose outputs were used so far, each with the place of the use.
     pub(super) used_steps: Vec<(usize, Node<'a>)>,
     pub(super) constants: Map<serde_json::Value>,
-    faults: Vec<Diagnostic>,
+    pub(super) faults: Vec<Diagnostic>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(
+        config: &'a Config,
         services: &'a [Service],
         documents: &'a [Arazzo],
         declared: &'a [Declared<'a>],
         own: &'a Declared<'a>,
     ) -> Self {
         let (steps, callee, used_steps, constants, faults) = Default::default();
-        Self { services, documents, declared, own, steps, callee, used_steps, constants, faults }
+        Self {
+            config,
+            services,
+            documents,
+            declared,
+            own,
+            steps,
+            callee,
+            used_steps,
+            constants,
+            faults,
+        }
     }
 
     pub(super) fn read(mut self) -> Result<Operation, Vec<Diagnostic>> {
         let node = self.own.node;
         self.check_fields(node, FIELDS);
         let needed = self.list(node, "dependsOn").into_iter();
-        let depends_on =
-            needed.filter_map(|id| Some(self.workflow_named(id)?.identity.clone())).collect();
+        let depends_on = needed.filter_map(|id| Some(self.followed(id, None)?.0)).collect();
         let steps = self.steps();
         self.callee = None;
         let outputs = self.outputs(node);

@@ -43,11 +43,55 @@ impl<'a> Reader<'a> {
         }
         // A shared one may name a later step, as a token does. It is left out until then.
         self.used_steps.truncate(used);
+        self.check_required(step, callee, |it| {
+            parameters.iter().any(|own| it.is(own.place, &own.name))
+        });
         parameters
     }
 
+    /// A workflow that runs beside the steps, and the inputs that an `action` gives it.
+    pub(super) fn followed(
+        &mut self,
+        id: Node<'a>,
+        action: Option<Node<'a>>,
+    ) -> Option<(String, Vec<Parameter>)> {
+        let callee = Callee::Workflow(self.workflow_named(id)?);
+        let given = action.map(|action| self.own_parameters(action, callee)).unwrap_or_default();
+        let shared = self.own.operation.arguments.iter().map(|input| &input.name);
+        let names: Vec<_> = given.iter().map(|input| &input.name).chain(shared).collect();
+        self.check_required(id, callee, |input| names.contains(&&input.name));
+        Some((callee.identity(), given))
+    }
+
+    /// A run would stop at such a step, after it had taken those before.
+    fn check_required(
+        &mut self,
+        node: Node<'a>,
+        callee: Callee<'a>,
+        is_given: impl Fn(&Argument) -> bool,
+    ) {
+        let is_configured = |name: &String| {
+            self.config.services.values().any(|service| {
+                let of_tools = service.tools.values().flat_map(|tool| [&tool.pin, &tool.defaults]);
+                of_tools.chain([&service.pin, &service.defaults]).any(|it| it.contains_key(name))
+            })
+        };
+        let lacking = callee.operation().arguments.iter().find(|it| {
+            let is_needed = it.place == Place::Path || matches!(callee, Callee::Workflow(_));
+            it.required
+                && is_needed
+                && !is_given(it)
+                && ![&it.key, &it.name].into_iter().any(is_configured)
+        });
+        // A misspelt name has been reported, and is most likely the one that is lacking.
+        if let Some(lacking) = lacking.filter(|_| self.faults.is_empty()) {
+            let why = format!("`{}` requires `{}`", callee.operation().route(), lacking.name);
+            self.fault::<()>(node, why, "give it under `parameters`");
+        }
+    }
+
     /// Those of a step or an action.
-    pub(super) fn own_parameters(&mut self, owner: Node<'a>, callee: Callee<'a>) -> Vec<Parameter> {
+    fn own_parameters(&mut self, owner: Node<'a>, callee: Callee<'a>) -> Vec<Parameter> {
         let mut parameters = Vec::<Parameter>::new();
         for own in self.written(owner) {
             match own.place_in(callee) {

@@ -43,7 +43,7 @@ impl Service {
     }
 
     pub(crate) fn pins(&self) -> impl Iterator<Item = &Pinned> {
-        self.operations.iter().flat_map(|operation| &operation.pinned)
+        self.all_operations().flat_map(|operation| &operation.pinned)
     }
 
     /// The service as it may be written to a file, if that is not as it is.
@@ -67,7 +67,7 @@ impl Service {
         if let Some(oauth) = &mut clean.oauth {
             self.oauth_secrets().for_each(|name| drop(oauth.parameters.shift_remove(name)));
         }
-        let pins = clean.operations.iter_mut().flat_map(|operation| &mut operation.pinned);
+        let pins = clean.all_operations_mut().flat_map(|operation| &mut operation.pinned);
         for pinned in pins.filter(|pinned| pinned.written_secret().is_some()) {
             pinned.value = format!("${{{}}}", self.variable_of_pin(pinned)).into();
         }

@@ -161,8 +161,7 @@ impl Service {
     /// Tells each operation whose it is, so that a filter needs nothing but the operation.
     pub(crate) fn claim_operations(&mut self) {
         let name = std::sync::Arc::<str>::from(self.name.as_str());
-        let all = self.operations.iter_mut().chain(&mut self.unlisted);
-        all.for_each(|operation| operation.service = name.clone());
+        self.all_operations_mut().for_each(|operation| operation.service = name.clone());
     }
 
     /// Whether the tools make HTTP requests.

@@ -169,6 +169,10 @@ impl Service {
         self.operations.iter().chain(&self.unlisted)
     }
 
+    pub(crate) fn all_operations_mut(&mut self) -> impl Iterator<Item = &mut Operation> {
+        self.operations.iter_mut().chain(&mut self.unlisted)
+    }
+
     /// Makes a change, which adds and removes no tool, to the unlisted operations too.
     pub(crate) fn change_all(&mut self, change: impl FnOnce(&mut Self)) {
         let listed = self.operations.len();

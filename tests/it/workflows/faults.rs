@@ -1,7 +1,10 @@
 //! What is wrong with a workflow is said when it is compiled, with its place.
 
-use super::{compile, project};
-use crate::support::codes;
+use mcpgen::runtime::Runtime;
+
+use super::{call, compile, project};
+use crate::runtime::stub::{Stub, ok};
+use crate::support::{codes, seeded};
 
 #[test]
 fn a_fault_leaves_out_its_workflow_and_says_where_it_is() {
@@ -17,6 +20,7 @@ fn a_fault_leaves_out_its_workflow_and_says_where_it_is() {
         ),
         ("operationId: $sourceDescriptions.dem.list".into(), "/operationId", "no source `dem`"),
         ("operationPath: '#/paths/~1items'".into(), "/operationPath", "with its method"),
+        ("operationId: get".into(), "", "`GET /items/{id}` requires `id`"),
         ("workflowId: nothing".into(), "/workflowId", "no workflow `nothing`"),
         ("description: none".into(), "", "needs one of `operationId`"),
         (format!("{list}, onFailures: []"), "/onFailures", "did you mean `onFailure`?"),
@@ -138,4 +142,30 @@ fn a_workflow_takes_no_name_from_an_operation() {
         compile(&project("- {workflowId: list, steps: [{stepId: a, operationId: list}]}", ""));
     assert_eq!(compiled.tool("demo_list").unwrap().1.method, "GET");
     assert_eq!(codes(&compiled), ["name-clash"]);
+}
+
+#[test]
+fn the_config_may_give_what_a_step_leaves_out() {
+    let flow = "- {workflowId: main, steps: [{stepId: a, operationId: get}]}";
+    assert_eq!(compile(&project(flow, "pin = {id = '7'}")).diagnostics(), []);
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn any_condition_is_refused_or_evaluated(
+        text in r"(\$inputs|\$response\.body|\$steps\.a\.outputs|[-'.!=<&|(){}\[\]#/$ é0a]|&&|==){0,8}",
+    ) {
+        let text = serde_json::Value::from(text);
+        let step = format!("stepId: a, operationId: list, successCriteria: [{{condition: {text}}}], outputs: {{a: {text}}}");
+        let compiled = compile(&project(&format!("- {{workflowId: main, steps: [{{{step}}}]}}"), ""));
+        assert_eq!(compiled.tool("demo_main").is_some(), compiled.diagnostics().is_empty());
+        if compiled.diagnostics().is_empty() {
+            let api = Stub::new([ok(r#"{"a": [0]}"#)]);
+            let run = call(Runtime::builder(compiled).base_url(&api.url), serde_json::json!({}));
+            tokio::runtime::Runtime::new().unwrap().block_on(run);
+            assert_eq!(api.lines().len(), 1);
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! Filters, pins, redaction and confirmation hold for steps.
 
+use mcpgen::runtime::Runtime;
 use serde_json::json;
 
 use super::flow::ADD_AND_GET;
 use super::{call, compile, project, runtime};
-use crate::runtime::stub::{Stub, ok};
+use crate::runtime::stub::{Stub, answer, ok};
 use crate::support::{Project, tool_names};
 
 const NESTED: &str = "
@@ -110,4 +111,30 @@ async fn a_step_waits_for_its_confirmation_and_no_action_goes_round_a_refusal() 
         assert_eq!(call(builder, json!({})).await == json!({}), agrees);
         assert_eq!(api.lines(), sent);
     }
+}
+
+#[tokio::test]
+async fn a_pinned_secret_is_in_no_output_failure_or_generated_file() {
+    const SECRET: &str = "sk-a8Fk29dLq0Zx71mBv5Tn";
+    let flow = "
+- workflowId: main
+  inputs: {properties: {password: {type: string}}}
+  steps:
+  - {stepId: a, operationId: list, outputs: {url: $url, input: $inputs.password}}
+  - {stepId: b, operationId: get, parameters: [{name: id, in: path, value: $inputs.password}]}
+";
+    let pins = format!(
+        "exclude = ['method:*']\npin = {{password = '{SECRET}1'}}\ntools.list.pin = {{token = '{SECRET}2'}}"
+    );
+    let project = project(flow, &pins);
+    project.file(
+        "specs/demo.yaml",
+        project.read("specs/demo.yaml").replace("name: q,", "name: token,"),
+    );
+    let api = Stub::with(|seen, at| answer(200 + 204 * at as u16, &seen.line));
+    let error = call(Runtime::builder(compile(&project)).base_url(&api.url), json!({})).await;
+    assert!(api.lines().iter().all(|line| line.contains(SECRET)));
+    assert!(error["error"]["status"] == 404 && !error.to_string().contains(SECRET), "{error}");
+    project.run(&["generate"]).ok();
+    assert!(!project.read("generated/schemas/demo.json").contains(SECRET));
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::model::ir::Map;
 use crate::model::ir::workflow::Criterion;
-use crate::runtime::CallError;
+use crate::runtime::{CallError, Target};
 use crate::support::{exact, json, text};
 
 /// How much of one value a failure quotes.
@@ -35,6 +35,15 @@ pub(super) fn at_step(
         body: RawValue::from_string(body).ok(),
         ..cause
     }
+}
+
+/// Hides a secret that was pinned to an input. To a step, it is a value like any other.
+pub(super) fn masked(mut error: CallError, workflow: Target<'_>) -> CallError {
+    let secrets = workflow.secrets();
+    error.message = secrets.mask(error.message);
+    error.body =
+        error.body.and_then(|body| RawValue::from_string(secrets.mask(body.get().into())).ok());
+    error
 }
 
 /// The error for a reply that the API calls a success.

@@ -100,8 +100,10 @@ impl<'a> Prepared<'a> {
         let names = reply.headers.keys();
         let headers: Value =
             names.filter_map(|it| Some((it.as_str(), reply.header(it)?))).collect();
+        let secrets = self.callee.secrets();
+        let url = reply.route.as_ref().map(|route| secrets.mask(route.asked.to_string()));
         let mut exchange = json!({
-            "url": reply.route.as_ref().map(|route| route.asked.as_str()),
+            "url": url,
             "method": self.operation.method,
             "statusCode": reply.status.as_u16(),
             "request": self.request,
