@@ -230,7 +230,7 @@ impl Graph {
                 .hash(state);
             self.edges(resource).for_each(|(edge, needed)| (edge, &needed.id).hash(state));
         }
-        self.workflows(&service.name, usize::MAX).hash(state);
+        self.workflows(&service.name).hash(state);
     }
 
     fn resource(&self, index: usize) -> &Resource {

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Action, Edge, EdgeKind, Graph, Need, Resource};
 
+const MAX_WORKFLOWS: usize = 5;
 /// How many tools a workflow has at most. A longer one is not shown, since a part would mislead.
 const MAX_STEPS: usize = 5;
 
@@ -20,21 +21,18 @@ pub(crate) struct Workflow<'a> {
 
 impl Graph {
     /// The commonest workflows of a service: how its most connected resources are made.
-    pub(crate) fn workflows<'a>(&'a self, service: &str, limit: usize) -> Vec<Workflow<'a>> {
+    pub(crate) fn workflows(&self, service: &str) -> Vec<Workflow<'_>> {
         let own =
             self.by_service.get(service).into_iter().flatten().map(|&index| self.resource(index));
         let mut goals: Vec<_> =
             own.filter(|resource| resource.tool(Action::Create).is_some()).collect();
         goals.sort_by_cached_key(|resource| (Reverse(resource.prominence), &resource.id));
-        // Five things that each need a namespace teach no more than one.
         let (mut names, mut ways) = (IndexSet::new(), IndexSet::new());
-        let is_new = |Workflow { goal, tools }: &Workflow<'a>| {
-            !names.contains(goal)
-                && ways.insert(tools[..tools.len() - 1].to_vec())
-                && names.insert(*goal)
-        };
         let workflows = goals.into_iter().filter_map(|goal| self.workflow(goal));
-        workflows.filter(is_new).take(limit).collect()
+        let commonest =
+            workflows.filter(|workflow| names.insert(workflow.goal)).take(MAX_WORKFLOWS);
+        // Five things that each need a namespace teach no more than one.
+        commonest.filter(|it| ways.insert(it.tools[..it.tools.len() - 1].to_vec())).collect()
     }
 
     fn workflow<'a>(&'a self, goal: &'a Resource) -> Option<Workflow<'a>> {

@@ -88,7 +88,7 @@ fn add_workflows(
 ) {
     let own = service.operations.iter().filter(|tool| tool.workflow().is_some());
     let own = own.map(|tool| format!("- [{}](tools/{}.md)\n", summary(tool, 80), tool.name));
-    let inferred = compiled.graph().workflows(&service.name, 5).into_iter().map(|workflow| {
+    let inferred = compiled.graph().workflows(&service.name).into_iter().map(|workflow| {
         let goal = prose(&workflow.goal.replace('_', " "), 48);
         format!("- New {goal}: {}\n", workflow.tools.join(" → "))
     });

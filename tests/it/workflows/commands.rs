@@ -59,6 +59,27 @@ fn verify_runs_no_workflow() {
 }
 
 #[test]
+fn diff_says_when_the_steps_change() {
+    let project = project(ADD_AND_GET, "exclude = ['method:*']\ntools.add.redact = ['ssn']");
+    project.run(&["generate", "-o", "old"]).ok();
+    project.file("flows.yaml", project.read("flows.yaml").replace("}/get", "}/delete"));
+    project.file("mcpgen.toml", project.read("mcpgen.toml").replace("ssn", "other"));
+    project.run(&["generate", "-o", "new"]).ok();
+    let said = project.run(&["diff", "old", "new"]).stdout;
+    assert!(said.contains("demo_main") && said.contains("`demo_remove`"), "{said}");
+    assert!(said.contains("demo_add: `ssn` is no longer redacted"), "{said}");
+}
+
+#[test]
+fn a_folder_that_lacks_the_workflows_of_the_config_says_so() {
+    let (project, plain) = (project(ADD_AND_GET, "exclude = ['method:POST']"), "plain.toml");
+    project.file(plain, "").run(&["generate", "--config", plain]).ok();
+    assert!(project.run(&["list", "generated"]).stderr.contains("`workflows` has no effect"));
+    project.run(&["generate"]).ok();
+    assert_eq!(project.run(&["list", "generated"]).stderr, "");
+}
+
+#[test]
 fn a_new_crate_has_the_documents() {
     let project = project(ADD_AND_GET, "");
     project.run(&["new", "server"]).ok();
