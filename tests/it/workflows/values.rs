@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{call, project, run, runtime};
-use crate::runtime::stub::{Seen, Stub, ok};
+use crate::runtime::stub::{Seen, Stub, answer, ok};
 
 const INPUTS: &str = "inputs: {properties: {text: {type: string}, n: {type: integer, default: 3}, \
     a.b: {}, item: {type: object}, absent: {}}}";
@@ -167,4 +167,8 @@ components:
     assert_eq!(get.line, "GET /items/7?q=shared&api_key=of-the-step");
     assert_eq!(get.header("authorization"), Some("Bearer a-long-token-1234"));
     assert!(!outputs.to_string().contains("a-long-token"), "{outputs}");
+
+    let api = Stub::new([ok(r#"{"token": "a-long-token-1234"}"#), answer(404, "")]);
+    let error = &run(flow, &api, json!({})).await["error"];
+    assert!(error["status"] == 404 && !error.to_string().contains("a-long-token"), "{error}");
 }

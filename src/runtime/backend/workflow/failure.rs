@@ -5,7 +5,8 @@ use serde_json::value::RawValue;
 
 use crate::model::ir::Map;
 use crate::model::ir::workflow::Criterion;
-use crate::runtime::{CallError, Target};
+use crate::runtime::CallError;
+use crate::support::secrets::Secrets;
 use crate::support::{exact, json, text};
 
 /// How much of one value a failure quotes.
@@ -37,9 +38,7 @@ pub(super) fn at_step(
     }
 }
 
-/// Hides a secret that was pinned to an input. To a step, it is a value like any other.
-pub(super) fn masked(mut error: CallError, workflow: Target<'_>) -> CallError {
-    let secrets = workflow.secrets();
+pub(super) fn masked(mut error: CallError, secrets: &Secrets) -> CallError {
     error.message = secrets.mask(error.message);
     error.body =
         error.body.and_then(|body| RawValue::from_string(secrets.mask(body.get().into())).ok());

@@ -31,7 +31,7 @@ pub(super) fn call<'a>(
 ) -> BoxFuture<'a, Result<Reply, CallError>> {
     Box::pin(async move {
         let mut run = Run::new(target, workflow, &checked)?;
-        let outputs = run.finish().await.map_err(|error| failure::masked(error, target))?;
+        let outputs = run.finish().await?;
         let call = Arc::clone(&checked.call);
         let mut reply = Reply::new(call, StatusCode::OK, HeaderMap::new(), Vec::new());
         reply.set_body(Decoded::Json(exact::to_json(&outputs)));

@@ -95,6 +95,12 @@ impl<'a> Prepared<'a> {
         Target { operation: &self.operation, ..self.callee }
     }
 
+    /// The credentials that the step gave, each without a scheme such as `Bearer`.
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        let keys = self.call.step.iter().flat_map(|step| &step.keys);
+        keys.filter_map(|(_, _, secret)| secret.rsplit(' ').next())
+    }
+
     /// The request and its response, as expressions name them. Bytes are base64.
     pub(super) fn exchange(&self, reply: &Reply) -> Value {
         let names = reply.headers.keys();

@@ -61,8 +61,16 @@ impl<'a> Run<'a> {
     /// Runs to the end, and gives the outputs.
     pub(super) async fn finish(&mut self) -> Result<Arguments, CallError> {
         let outcome = self.take_steps().await;
-        let has_written = self.depth == 0 && self.shared.state().has_written;
-        outcome.map_err(|cause| failure::at_step(&self.current, cause, &self.done, has_written))
+        let mut state = self.shared.state();
+        let has_written = self.depth == 0 && state.has_written;
+        outcome.map_err(|cause| {
+            // To a step, a secret that was pinned to an input is a value like any other.
+            self.target.fixed_secrets().for_each(|secret| state.secrets.add(&secret));
+            failure::masked(
+                failure::at_step(&self.current, cause, &self.done, has_written),
+                &state.secrets,
+            )
+        })
     }
 
     /// What the outputs do not show.
@@ -110,11 +118,8 @@ impl<'a> Run<'a> {
         loop {
             let error = match self.take(step).await {
                 Ok(()) => {
-                    return Ok(step
-                        .on_success
-                        .iter()
-                        .find(|it| self.fits(it))
-                        .map(|it| &it.effect));
+                    let chosen = step.on_success.iter().find(|action| self.fits(action));
+                    return Ok(chosen.map(|action| &action.effect));
                 }
                 Err(error) if self.shared.state().is_over => return Err(error),
                 Err(error) => error,
@@ -128,8 +133,8 @@ impl<'a> Run<'a> {
                     *retries += 1;
                     let seconds = self.scope.retry_after().unwrap_or(*after);
                     let wait = Duration::try_from_secs_f64(seconds).ok();
-                    tokio::time::sleep(wait.filter(|_| seconds <= MAX_RETRY_SECONDS).ok_or(error)?)
-                        .await;
+                    let wait = wait.filter(|_| seconds <= MAX_RETRY_SECONDS).ok_or(error)?;
+                    tokio::time::sleep(wait).await;
                     self.take_first(first.as_ref()).await?;
                 }
                 Some((effect @ Effect::Goto { .. }, _)) => {
@@ -195,6 +200,7 @@ impl<'a> Run<'a> {
         let prepared = self.prepare(step).map_err(|error| self.shared.end(error))?;
         let outcome = self.execute(step, &prepared).await;
         let mut state = self.shared.state();
+        prepared.keys().for_each(|key| state.secrets.add(key));
         let is_workflow = prepared.operation.workflow().is_some();
         let sent = match outcome {
             Ok(reply) if is_workflow => {
@@ -229,15 +235,11 @@ impl<'a> Run<'a> {
         }
         // In a task of its own, so that nesting takes no stack. The task ends with the set.
         let (runtime, mut task) = (runtime.clone(), JoinSet::new());
-        task.spawn(
-            async move {
-                Ok(runtime
-                    .execute_on(runtime.callee(&call.tool)?, call, Reader::Model)
-                    .await?
-                    .reply)
-            }
-            .in_current_span(),
-        );
+        let run = async move {
+            let callee = runtime.callee(&call.tool)?;
+            Ok(runtime.execute_on(callee, call, Reader::Model).await?.reply)
+        };
+        task.spawn(run.in_current_span());
         let limit = step.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         match tokio::time::timeout(limit.unwrap_or(Duration::MAX), task.join_next()).await {
             Ok(Some(Ok(outcome))) => outcome,

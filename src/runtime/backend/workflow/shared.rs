@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::model::ir::Map;
 use crate::model::limits::MAX_STEPS;
 use crate::runtime::CallError;
+use crate::support::secrets::Secrets;
 
 #[derive(Clone, Default)]
 pub(super) struct Shared(Arc<Mutex<State>>);
@@ -19,6 +20,8 @@ pub(super) struct State {
     pub(super) has_written: bool,
     /// The steps whose failure an action went on from.
     pub(super) recovered: indexmap::IndexSet<String>,
+    /// What a failure must not show among the outputs, such as the token of a login.
+    pub(super) secrets: Secrets,
     /// The last request and its response.
     pub(super) exchange: Arc<Value>,
     /// By id, the `inputs` and `outputs` of the workflows that have run.
