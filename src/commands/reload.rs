@@ -55,8 +55,8 @@ impl Reloader {
         let mut served = self.served.lock().unwrap_or_else(PoisonError::into_inner);
         let compiled = self.source.compile_available(self.detail).inspect(inspect);
         let outcome = compiled.and_then(Compiled::ok).map(Arc::new).and_then(|compiled| {
-            if compiled.services() != served.services() {
-                self.server.reload(Arc::clone(&compiled))?;
+            if compiled.services() != served.services() || self.server.has_sign_on() {
+                self.server.reload_with_roles(Arc::clone(&compiled), &self.source.config()?)?;
                 tracing::info!(tools = compiled.tools().count(), "reloaded");
                 *served = compiled;
             }

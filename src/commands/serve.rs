@@ -31,8 +31,10 @@ pub(super) struct Args {
 
 pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     args.source.calling(args.serving.api.base_url.as_ref(), &args.serving.api.headers)?;
+    let config = args.source.config()?;
     if args.mock {
-        args.serving.run(mock::command::behind(args.source.load(Detail::Examples)?)?)?;
+        let builder = mock::command::behind(args.source.load(Detail::Examples)?)?;
+        args.serving.run(builder.callers(&config))?;
         return Ok(ExitCode::SUCCESS);
     }
     let inputs = &args.source.inputs;
@@ -46,7 +48,8 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     let has_late = compiled.diagnostics().iter().any(|fault| fault.code == "server-failed");
     let is_gateway = has_late || compiled.services().iter().any(|it| it.upstream.is_some());
     let (announce, changes) = mpsc::channel();
-    let builder = Runtime::builder(Arc::clone(&compiled)).announce_changes(announce);
+    let builder =
+        Runtime::builder(Arc::clone(&compiled)).callers(&config).announce_changes(announce);
     let server = args.serving.server(builder)?.reloads(args.watch || is_gateway);
     let (source, served) = (args.source, compiled.into());
     let reloader = Arc::new(Reloader { server: server.clone(), source, detail, served });

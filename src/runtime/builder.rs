@@ -9,12 +9,15 @@ use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::auth::Tokens;
+use super::auth::identity::IssuerState;
 use super::curation::confirm::{Question, User};
 use super::environment::Environment;
+use super::record::{Audit, Observer, Recorders, Sampler};
 use super::store::Store;
 use super::{Call, CallError, Reply, Request, Runtime, ToolResult};
-use crate::model::ir::Map;
-use crate::model::{Compiled, Error};
+use crate::model::config::Callers;
+use crate::model::ir::{Map, Operation};
+use crate::model::{Compiled, Config, Error};
 
 pub(super) type Handler =
     Box<dyn Fn(Runtime, Call) -> BoxFuture<'static, ToolResult> + Send + Sync>;
@@ -25,6 +28,7 @@ type Interceptor<T> = Box<dyn Fn(&mut T) -> Result<(), CallError> + Send + Sync>
 pub struct Builder {
     compiled: Arc<Compiled>,
     settings: Settings,
+    audit: Option<PathBuf>,
 }
 
 /// All that outlives a reload of the tools.
@@ -46,7 +50,10 @@ pub(super) struct Settings {
     pub(super) tokens: Tokens,
     #[cfg(feature = "cli")]
     pub(super) sessions: super::backend::mcp::Sessions,
-    pub(super) store: Store,
+    pub(super) store: Arc<Store>,
+    pub(super) callers: Callers,
+    pub(super) issuer: Option<IssuerState>,
+    pub(super) recorders: Recorders,
     pub(super) on_request: Vec<Interceptor<Request>>,
     pub(super) on_reply: Vec<Interceptor<Reply>>,
     pub(super) user: Option<User>,
@@ -87,14 +94,17 @@ impl Builder {
             tokens: Tokens::default(),
             #[cfg(feature = "cli")]
             sessions: Default::default(),
-            store: Store::default(),
+            store: Arc::default(),
+            callers: Callers::default(),
+            issuer: None,
+            recorders: Recorders::default(),
             on_request: Vec::new(),
             on_reply: Vec::new(),
             user: None,
             handlers: Map::default(),
             custom_tools: Vec::new(),
         };
-        Self { compiled, settings }
+        Self { compiled, settings, audit: None }
     }
 
     /// Replaces every server of the specs, its path included.
@@ -125,6 +135,29 @@ impl Builder {
     #[cfg(feature = "server")]
     pub(crate) fn stored_logins(mut self) -> Self {
         self.settings.stored_logins = true;
+        self
+    }
+
+    /// Takes the config's `[callers]`: the issuer and roles of a server on HTTP, and the store.
+    pub fn callers(mut self, config: &Config) -> Self {
+        self.settings.callers = config.callers();
+        self
+    }
+
+    /// Appends a line of JSON to this file for each call. While it cannot, writes are refused.
+    pub fn audit(mut self, file: impl Into<PathBuf>) -> Self {
+        self.audit = Some(file.into());
+        self
+    }
+
+    pub(crate) fn observer(mut self, observer: Arc<dyn Observer>) -> Self {
+        self.settings.recorders.observers.push(observer);
+        self
+    }
+
+    /// Has calls make spans, for an observer that sends them.
+    pub(crate) fn sampler(mut self, sampler: Sampler) -> Self {
+        self.settings.recorders.sampler = Some(sampler);
         self
     }
 
@@ -252,13 +285,8 @@ impl Builder {
     /// Drops the tools that a filter does not keep, with their handlers. The tools must not be shared.
     #[cfg(feature = "server")]
     pub(crate) fn retain(mut self, filter: &crate::model::config::Filter) -> Self {
-        let as_operation = |tool: &CustomTool| {
-            let mut operation =
-                crate::model::ir::Operation { name: tool.name().into(), ..Default::default() };
-            operation.hints.read_only = tool.0["annotations"]["readOnlyHint"] == true;
-            operation
-        };
-        let custom: Vec<_> = self.settings.custom_tools.iter().map(as_operation).collect();
+        let custom: Vec<_> =
+            self.settings.custom_tools.iter().map(CustomTool::as_operation).collect();
         let all = self.compiled.tools().map(|(_, tool)| tool).chain(&custom);
         for tool in all.filter(|tool| !filter.keeps(tool)) {
             self.settings.handlers.shift_remove(&tool.name);
@@ -273,8 +301,11 @@ impl Builder {
     /// Checks the settings. No connection is made, and no certificate read, before the first call.
     pub fn build(mut self) -> Result<Runtime, Error> {
         self.settings.files = self.settings.files.as_deref().map(super::files::root).transpose()?;
-        self.settings.store =
-            Store::new(&self.settings.environment).map_err(|error| Error::Usage(error.message))?;
+        let Settings { callers, environment, store, issuer, recorders, .. } = &mut self.settings;
+        let opened = Store::new(callers.store.as_deref(), environment);
+        *store = Arc::new(opened.map_err(|error| Error::Usage(error.message))?);
+        *issuer = callers.issuer.as_ref().and_then(|url| IssuerState::new(url, environment));
+        recorders.audit = self.audit.map(Audit::new).transpose()?;
         let runtime = Runtime::new(self.compiled, Arc::new(self.settings))?;
         let mut names = foldhash::HashSet::<String>::default();
         for name in runtime.custom_tools().iter().map(CustomTool::name) {
@@ -311,6 +342,13 @@ impl CustomTool {
     /// The tool's name.
     pub fn name(&self) -> &str {
         self.0["name"].as_str().unwrap_or_default()
+    }
+
+    /// As much of an operation as a filter looks at.
+    pub(super) fn as_operation(&self) -> Operation {
+        let mut operation = Operation { name: self.name().into(), ..Operation::default() };
+        operation.hints.read_only = self.0["annotations"]["readOnlyHint"] == true;
+        operation
     }
 
     /// The MCP Tool object.

@@ -1,5 +1,6 @@
 //! What a caller asks for.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,7 +11,9 @@ use super::caller::Caller;
 use super::curation::confirm::{Consent, User};
 use super::curation::journal::Journal;
 use super::progress::Progress;
+use super::record::Trace;
 use super::store::fingerprint;
+use crate::model::config::Rate;
 
 /// The arguments of a call, by key.
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
@@ -36,7 +39,9 @@ pub struct Call {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct CallContext {
     /// The caller's own key or token.
-    pub(super) credential: Option<String>,
+    pub(crate) credential: Option<String>,
+    /// Those for single services, by the header that each came in.
+    pub(crate) credentials: BTreeMap<String, String>,
     /// The way to ask the user, if the client has one.
     pub(crate) user: Option<User>,
     /// What the run has done, where a question ends its request.
@@ -53,17 +58,28 @@ pub(crate) struct CallContext {
     pub(crate) caller: Option<Arc<Caller>>,
     /// Whether the server has callers on other machines, who must not share files.
     pub(crate) is_one_of_many: bool,
+    /// That of the caller's role.
+    pub(crate) rate: Option<Rate>,
+    pub(crate) request_id: Option<Arc<str>>,
+    /// The trace that the caller is in.
+    pub(crate) trace: Option<Arc<Trace>>,
     /// Where to say how far the call has come.
     pub(crate) progress: Progress,
 }
 
 impl CallContext {
+    /// The id that came with the request, or else a new one.
+    pub(crate) fn request_id(&mut self) -> Arc<str> {
+        let fresh = || format!("{:016x}", crate::support::random()).into();
+        Arc::clone(self.request_id.get_or_insert_with(fresh))
+    }
+
     /// Whose a task or a confirmation is. It is empty where callers cannot be told apart.
     pub(crate) fn owner(&self) -> String {
         match (&self.caller, &self.credential) {
             (Some(caller), _) => format!("caller:{}", caller.id),
-            (None, Some(secret)) => format!("credential:{}", fingerprint(secret)),
-            (None, None) => String::new(),
+            (None, None) if self.credentials.is_empty() => String::new(),
+            (None, secret) => fingerprint(&format!("{secret:?} {:?}", self.credentials)),
         }
     }
 }

@@ -1,8 +1,16 @@
-//! Who is calling, where callers sign in.
+//! Who is calling, where callers sign in, and what their role lets them do.
 
-#![allow(dead_code)]
+use std::sync::Arc;
 
-use super::Arguments;
+use serde_json::Value;
+
+use super::store::Store;
+use super::{Arguments, CallError, Category, Runtime, Shared};
+use crate::model::config::{Callers, Filter, Rate, Role};
+use crate::model::{Compiled, Error};
+
+/// The claims that OAuth writes as one text, with a space between the values.
+const SPACED: [&str; 2] = ["scope", "scp"];
 
 /// Someone whose token the server has checked.
 #[derive(PartialEq)]
@@ -12,4 +20,84 @@ pub(crate) struct Caller {
     pub(crate) claims: Arguments,
     /// The token itself. It goes back to the issuer in an exchange, and never to an API.
     pub(crate) token: String,
+}
+
+impl Caller {
+    pub(crate) fn fits(&self, role: &Role) -> bool {
+        let Some((name, wanted)) = role.claim.as_ref().zip(role.has.as_ref()) else { return true };
+        let wanted = as_text(wanted);
+        self.values(name).into_iter().any(|value| Some(value) == wanted)
+    }
+
+    /// A claim as the value of a header.
+    pub(super) fn claim(&self, name: &str) -> Option<String> {
+        Some(self.values(name).join(",")).filter(|text| !text.is_empty())
+    }
+
+    fn values(&self, name: &str) -> Vec<String> {
+        match find(&self.claims, name) {
+            Some(Value::Array(items)) => items.iter().filter_map(as_text).collect(),
+            Some(Value::String(text)) if SPACED.contains(&name) => {
+                text.split_whitespace().map(String::from).collect()
+            }
+            value => value.and_then(as_text).into_iter().collect(),
+        }
+    }
+
+    /// Counts a call, over all replicas.
+    pub(super) async fn spend(&self, rate: Rate, store: &Store) -> Result<(), CallError> {
+        let (Rate { calls, window }, id) = (rate, &self.id);
+        let count = store.count(&format!("rate:{}:{id}", window.as_secs()), window).await?;
+        if count.times <= calls {
+            return Ok(());
+        }
+        let message = format!(
+            "your role allows {calls} calls in {} s, so nothing was sent",
+            window.as_secs()
+        );
+        let retry_after = Some(count.resets_in.as_secs_f64().ceil() as u64);
+        Err(CallError { retry_after, ..CallError::new(Category::RateLimit, message) })
+    }
+}
+
+/// A dot leads into an object, or is part of a name, as in `https://example.com/roles`.
+fn find<'a>(claims: &'a Arguments, name: &str) -> Option<&'a Value> {
+    let within = |(at, _)| find(claims.get(&name[..at])?.as_object()?, &name[at + 1..]);
+    claims.get(name).or_else(|| name.match_indices('.').find_map(within))
+}
+
+fn as_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+impl Runtime {
+    /// The `[callers]` that the runtime was built with.
+    pub(crate) fn callers(&self) -> &Callers {
+        &self.0.settings.callers
+    }
+
+    pub(crate) fn is_anonymous(&self) -> bool {
+        self.0.settings.anonymous
+    }
+
+    pub(crate) fn credential_headers(&self) -> &[String] {
+        &self.0.credential_headers
+    }
+
+    /// A runtime that has no other tools than those of a profile, so that none can show or run them.
+    pub(crate) fn for_profile(&self, filter: &Filter) -> Result<Self, Error> {
+        let mut compiled = Compiled::new(self.compiled().services().to_vec());
+        compiled.retain(filter);
+        compiled
+            .services
+            .retain(|service| !service.operations.is_empty() || !service.unlisted.is_empty());
+        let mut shared = Shared::new(Arc::new(compiled), Arc::clone(&self.0.settings))?;
+        shared.custom_tools.retain(|tool| filter.keeps(&tool.as_operation()));
+        shared.whole = Some(self.clone());
+        Ok(Self(Arc::new(shared)))
+    }
 }

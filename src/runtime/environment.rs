@@ -3,7 +3,7 @@
 use reqwest::header::HeaderName;
 
 use super::CallError;
-use crate::model::ir::{AwsScope, Map, other_spelling};
+use crate::model::ir::{AwsScope, CLAIM_PREFIX, Map, other_spelling};
 
 /// The process's variables, under those that were given in code.
 #[derive(Default)]
@@ -43,9 +43,17 @@ impl Environment {
         Ok(Some(content.trim().to_owned()).filter(|secret| !secret.is_empty()))
     }
 
-    /// The value of a fixed header.
-    pub(super) fn header(&self, name: &HeaderName, template: &str) -> Result<String, CallError> {
+    /// The value of a fixed header. `claim` gives that of a caller's claim, by its name and default.
+    pub(super) fn header(
+        &self,
+        name: &HeaderName,
+        template: &str,
+        claim: impl Fn(&str, Option<&str>) -> Result<String, CallError>,
+    ) -> Result<String, CallError> {
         crate::support::variables::expand(template, |variable, default| {
+            if let Some(name) = variable.strip_prefix(CLAIM_PREFIX) {
+                return claim(name, default);
+            }
             (self.secret(variable)?.or(default.map(str::to_owned)))
                 .ok_or_else(|| CallError::auth(format!("set {variable}, for the header `{name}`")))
         })

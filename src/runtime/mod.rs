@@ -37,6 +37,7 @@ mod outbound;
 mod pins;
 mod pipeline;
 mod progress;
+pub(crate) mod record;
 mod render;
 mod reply;
 mod request;
@@ -52,6 +53,8 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub use builder::{Builder, CustomTool};
+#[cfg(feature = "server")]
+pub(crate) use call::CallContext;
 pub use call::{Arguments, Call};
 pub use curation::confirm::Question;
 #[cfg(feature = "server")]
@@ -98,6 +101,11 @@ struct Shared {
     /// For each name and alias, the index of its service and of its operation.
     index: OnceLock<Map<(usize, usize)>>,
     may_ask: OnceLock<bool>,
+    custom_tools: Vec<CustomTool>,
+    /// The headers in which callers bring credentials for single services.
+    credential_headers: Vec<String>,
+    /// The runtime of all tools, if this one has only those of a role.
+    whole: Option<Runtime>,
 }
 
 /// An operation, with all that a call to it draws on.
@@ -110,6 +118,26 @@ struct Target<'a> {
     operation: &'a Operation,
 }
 
+impl Shared {
+    fn new(compiled: Arc<Compiled>, settings: Arc<Settings>) -> Result<Self, Error> {
+        let services = || compiled.services().iter();
+        let states = services().map(|service| ServiceState::new(service, &settings));
+        Ok(Self {
+            states: states.collect::<Result<_, _>>()?,
+            index: OnceLock::new(),
+            may_ask: OnceLock::new(),
+            custom_tools: settings.custom_tools.clone(),
+            credential_headers: services()
+                .filter_map(Service::credential_header)
+                .cloned()
+                .collect(),
+            whole: None,
+            compiled,
+            settings,
+        })
+    }
+}
+
 impl Runtime {
     /// Starts to set up a runtime for these tools.
     pub fn builder(compiled: impl Into<Arc<Compiled>>) -> Builder {
@@ -117,11 +145,7 @@ impl Runtime {
     }
 
     fn new(compiled: Arc<Compiled>, settings: Arc<Settings>) -> Result<Self, Error> {
-        let states =
-            compiled.services().iter().map(|service| ServiceState::new(service, &settings));
-        let states = states.collect::<Result<Vec<_>, _>>()?;
-        let (index, may_ask) = Default::default();
-        let runtime = Self(Arc::new(Shared { compiled, settings, states, index, may_ask }));
+        let runtime = Self(Arc::new(Shared::new(compiled, settings)?));
         runtime.0.settings.blanket().map_or(Ok(()), |what| runtime.check_one_origin(what))?;
         Ok(runtime)
     }
@@ -138,11 +162,10 @@ impl Runtime {
 
     /// The tools that [`Builder::tool`] added.
     pub(crate) fn custom_tools(&self) -> &[CustomTool] {
-        &self.0.settings.custom_tools
+        &self.0.custom_tools
     }
 
     /// What outlives a request and a reload, and what replicas share.
-    #[allow(dead_code)]
     pub(crate) fn store(&self) -> &store::Store {
         &self.0.settings.store
     }

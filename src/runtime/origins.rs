@@ -17,6 +17,14 @@ pub(crate) enum Blanket {
 }
 
 impl Blanket {
+    /// The key of the config that does the same for one service.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Header => "headers",
+            Self::CallersCredential => "credential_header",
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Header => "--header",
@@ -37,14 +45,18 @@ impl Runtime {
     pub(crate) fn check_one_origin(&self, blanket: Blanket) -> Result<(), Error> {
         let mut homes = self.targets_by_service().filter_map(|mut targets| {
             let first = targets.next().filter(|target| target.service.is_api())?;
+            if matches!(blanket, Blanket::CallersCredential) && first.identity().is_some() {
+                return None;
+            }
             Some((&first.service.name, first.home()))
         });
         let Some((first, home)) = homes.next() else { return Ok(()) };
         match homes.find(|(_, other)| *other != home) {
             Some((other, _)) => Err(Error::Usage(format!(
                 "{} would go to both `{first}` and `{other}`, which have different origins; serve \
-                 them apart, or set `headers` for each service in the config",
-                blanket.name()
+                 them apart, or set `{}` for each service in the config",
+                blanket.name(),
+                blanket.key()
             ))),
             None => Ok(()),
         }
@@ -139,6 +151,7 @@ impl Target<'_> {
         }
         let credentials = Credentials::preview(self, &Call::default()).unwrap_or_default();
         let has_secret = self.settings.per_caller
+            || self.identity().is_some()
             || credentials.has_secret()
             || self.fixed_secrets().next().is_some();
         let api = self.base_url().ok().filter(|_| has_secret);

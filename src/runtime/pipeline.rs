@@ -1,6 +1,7 @@
 //! The way that every call takes, whoever makes it. A rule for all calls is written here, once.
 
 use super::arguments::{Checked, Controls};
+use super::auth::identity;
 use super::builder::Handler;
 use super::call::CallContext;
 use super::curation::arguments::{add_defaults, refuse_disguise, refuse_hidden};
@@ -8,6 +9,7 @@ use super::curation::confirm::{Consent, confirm};
 use super::curation::journal::once;
 use super::curation::redact::{redact, redact_result};
 use super::files::{Destination, Folder};
+use super::record::{self, Answerer};
 use super::{
     Arguments, Call, CallError, Reply, Request, Runtime, Target, ToolResult, backend, outbound,
     render,
@@ -36,21 +38,35 @@ impl Runtime {
         call: Call,
         reader: Reader,
     ) -> Result<Executed<'_>, CallError> {
-        self.execute_on(self.find(&call.tool)?, call, reader).await
+        self.record_if_withheld(&call.tool, &call.context);
+        let target = self.find(&call.tool)?;
+        self.execute_on(target, call, reader).await
     }
 
     /// All that follows finding the tool. The steps of a workflow start here.
+    ///
+    /// The record, for the audit, the metrics and the spans, goes around the other steps.
     pub(super) async fn execute_on<'a>(
         &self,
         target: Target<'a>,
         call: Call,
         reader: Reader,
     ) -> Result<Executed<'a>, CallError> {
+        let record = self.record(Some(target), &call.tool, &call.context, Answerer::Backend);
+        record::around(record, || Self::steps(target, call, reader)).await
+    }
+
+    async fn steps(
+        target: Target<'_>,
+        call: Call,
+        reader: Reader,
+    ) -> Result<Executed<'_>, CallError> {
         permit(target, &call.context)?;
         let checked = check_arguments(target, call, reader)?;
         let mut controls = checked.controls.clone();
         confirm(target, &checked).await?;
         let reply = once(target, checked, |checked| async {
+            record::admit().await?;
             let destination = destination(target, &checked)?;
             let reply = redact(target.operation, backend::call(target, checked).await)?;
             save(target, reply.with_secrets_of(target), destination, &controls).await
@@ -65,10 +81,25 @@ impl Runtime {
     /// Has a handler answer a call. The rules that protect the user hold for it too.
     pub(super) async fn hand_over(
         &self,
+        call: Call,
+        handler: &Handler,
+    ) -> Result<ToolResult, CallError> {
+        self.record_if_withheld(&call.tool, &call.context);
+        if !self.has_tool(&call.tool) {
+            return Err(self.unknown_tool(&call.tool));
+        }
+        let record =
+            self.record(self.target(&call.tool), &call.tool, &call.context, Answerer::Handler);
+        record::around(record, || self.handler_steps(call, handler)).await
+    }
+
+    async fn handler_steps(
+        &self,
         mut call: Call,
         handler: &Handler,
     ) -> Result<ToolResult, CallError> {
         let Some(target) = self.target(&call.tool) else {
+            record::admit().await?;
             return Ok(handler(self.clone(), call).await);
         };
         let curation = &target.operation.curation;
@@ -77,6 +108,7 @@ impl Runtime {
             confirm(target, &checked).await?;
             call.context.consent = Some(Consent::to(target, &checked));
         }
+        record::admit().await?;
         let mut result = handler(self.clone(), call).await;
         redact_result(target.operation, &mut result);
         Ok(result)
@@ -110,6 +142,9 @@ impl Executed<'_> {
 
 /// Whether this caller may call this tool.
 fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
+    if target.identity().is_some() {
+        return target.check_own_server(true).and_then(|()| identity::permit(target, context));
+    }
     let is_per_caller = target.settings.per_caller || context.needs_credential;
     target.check_own_server(is_per_caller)?;
     let refusal = match target.operation.kind {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use axum::http::HeaderName;
 use tracing::level_filters::LevelFilter;
 
+use super::http::address;
+use super::telemetry::Telemetry;
 use super::{Client, Http, Mode, Server, process};
 use crate::model::Error;
 use crate::present::modes::grouped::DEFAULT_MAX_GROUPS;
@@ -98,6 +100,15 @@ pub struct ServeArgs {
     /// Take each caller's own API credential from this request header
     #[arg(long, value_name = "NAME", requires = "http")]
     credential_header: Option<HeaderName>,
+    /// Also serve the tools as an A2A agent, at /a2a
+    #[arg(long, requires = "http")]
+    a2a: bool,
+    /// Append a line of JSON to this file for each call
+    #[arg(long, value_name = "FILE")]
+    audit: Option<std::path::PathBuf>,
+    /// Serve Prometheus metrics at /metrics; a port alone is on loopback
+    #[arg(long, value_name = "ADDR")]
+    metrics: Option<String>,
     /// What to log on stderr: off, error, warn, info or debug
     #[arg(long, value_name = "LEVEL", env = "MCPGEN_LOG", default_value = "info")]
     log_level: LevelFilter,
@@ -159,14 +170,14 @@ impl ServeArgs {
         if self.credential_header.is_some() {
             builder = builder.per_caller_credentials(true);
         }
-        let runtime = builder.build()?;
-        let lacking = runtime.lacking_credentials()?;
         process::start_log(self.log_level);
-        for (service, reason) in lacking {
+        let telemetry = Telemetry::new(self.metrics.as_deref().map(address).transpose()?)?;
+        let runtime = telemetry.observe(self.audit.iter().fold(builder, Builder::audit)).build()?;
+        for (service, reason) in runtime.lacking_credentials()? {
             tracing::warn!(service, reason, "a service lacks credentials; the others are served");
         }
         process::log_origins_of_secrets(&runtime);
-        let server = Server::new(runtime)
+        let server = Server { telemetry: telemetry.into(), ..Server::new(runtime) }
             .mode(self.mode)
             .max_groups(self.max_groups)
             .split_calls(self.split_calls);
@@ -180,6 +191,7 @@ impl ServeArgs {
         let configure = |http: Http| {
             (self.credential_header.iter().cloned().fold(http, Http::credential_header))
                 .behind_proxy(self.behind_proxy)
+                .a2a(self.a2a)
                 .allow_hosts(self.allow_host.clone())
                 .allow_origins(self.allow_origin.clone())
         };

@@ -1,8 +1,8 @@
 //! Answers MCP requests. It keeps nothing from one request to the next.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, ContentBlock,
@@ -16,11 +16,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tracing::Instrument;
 
 use super::client_traits::ClientTraits;
-use super::http::{CallerCredential, Remote};
+use super::http::context_of;
 use super::tasks::Tasks;
-use super::{Server, apps, confirm, guides, long_calls, resources};
+use super::{Server, account_link, apps, confirm, guides, long_calls, resources};
+use crate::runtime::record::Trace;
 use crate::runtime::{Call, Content, Progress, ToolResult};
-use crate::support::random;
 
 pub(super) struct Handler(pub(super) Server);
 
@@ -33,22 +33,26 @@ impl Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let (offer, name) = (self.0.offer(), request.name);
         let http = context.extensions.get::<Parts>();
-        let mut call = caller(http).forward(&*name, request.arguments.unwrap_or_default());
+        let mut call = Call::new(&*name, request.arguments.unwrap_or_default());
+        call.context = context_of(http);
+        let trace = |parent| Trace::parse(parent, context.meta.get_tracestate()).map(Arc::new);
+        call.context.trace = context.meta.get_traceparent().and_then(trace).or(call.context.trace);
+        let (id, is_answer) = (call.context.request_id(), request.input_responses.is_some());
+        offer.runtime.record_if_withheld(&name, &call.context);
         call.context.progress = progress;
         let answers = (request.request_state, request.input_responses);
         let questions = match confirm::prepare(&mut call, &self.0, &context, answers).await {
             Ok(questions) => questions,
             Err(refusal) => return Ok(to_mcp(refusal.into()).into()),
         };
+        let caller = call.context.caller.clone();
         let asked = offer.runtime.has_views().then(|| call.clone());
         let Some(running) = offer.catalog(&self.0.options).call(call) else {
             return Err(ErrorData::invalid_params(offer.runtime.unknown_tool(&name).message, None));
         };
-        let id = http
-            .and_then(|http| given_id(&http.headers))
-            .unwrap_or_else(|| format!("{:016x}", random()));
         // At the highest level, so that the id is there whatever the level of the log.
-        let span = tracing::error_span!("call", request_id = id, tool = &*name);
+        let caller = caller.as_ref().map(|caller| &*caller.id);
+        let span = tracing::error_span!("call", request_id = &*id, caller, tool = &*name);
         let started = Instant::now();
         let result = tokio::select! {
             result = context.ct.run_until_cancelled(running).instrument(span.clone()) => result,
@@ -60,6 +64,11 @@ impl Handler {
         span.in_scope(|| log(result.as_ref(), started));
         let mut result =
             result.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+        // A user who was asked and has not connected gets the link as an error, and no loop.
+        if !is_answer && let Some(asking) = account_link::elicit(&result, &offer.runtime, &context)
+        {
+            return Ok(asking.into());
+        }
         ClientTraits::of(&context, self.0.options.client).fit(&mut result);
         let meta = result
             .view
@@ -195,27 +204,9 @@ impl ServerHandler for Handler {
     }
 }
 
-/// A call of no tool yet, with all that its HTTP request says about who makes it.
-fn caller(http: Option<&Parts>) -> Call {
-    let mut call = Call::default();
-    if let Some(CallerCredential(secret)) = http.and_then(|http| http.extensions.get()) {
-        call = secret.iter().fold(call, Call::with_credential);
-        call.context.needs_credential = true;
-    }
-    call.context.is_one_of_many =
-        http.is_some_and(|http| http.extensions.get::<Remote>().is_some());
-    call
-}
-
 /// Whose tasks and calls a request may see and cancel.
 pub(super) fn owner_of(http: Option<&Parts>) -> String {
-    caller(http).context.owner()
-}
-
-/// The id that a proxy gave the request, so that its log and ours can be joined.
-fn given_id(headers: &HeaderMap) -> Option<String> {
-    let id = headers.get("x-request-id")?.to_str().ok()?;
-    (1..=128).contains(&id.len()).then(|| id.to_owned())
+    context_of(http).owner()
 }
 
 /// Arguments and replies are the user's data, and stay out of the log.

@@ -18,6 +18,7 @@
 //! # Ok(()) }
 //! ```
 
+mod account_link;
 mod apps;
 mod args;
 mod cancellation;
@@ -33,11 +34,13 @@ mod process;
 mod program;
 mod progress;
 mod resources;
+mod roles;
 #[cfg(feature = "scripts")]
 mod script_args;
 mod signals;
 mod stdio;
 mod tasks;
+mod telemetry;
 
 use std::sync::{Arc, OnceLock};
 
@@ -50,6 +53,8 @@ use self::handler::Handler;
 pub use self::http::Http;
 use self::modes::Catalog;
 pub use self::modes::{Client, Mode};
+use self::roles::Roles;
+use self::telemetry::Telemetry;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     args::{SHIELDED_VARIABLE, seconds},
@@ -57,6 +62,7 @@ pub(crate) use self::{
     script_args::LimitArgs,
     signals::{Signals, unless_interrupted},
 };
+use crate::model::config::Role;
 use crate::model::{Compiled, Error};
 use crate::present::modes::grouped::DEFAULT_MAX_GROUPS;
 use crate::runtime::Runtime;
@@ -66,6 +72,9 @@ use crate::runtime::Runtime;
 pub struct Server {
     options: Arc<Options>,
     offer: watch::Sender<Arc<Offer>>,
+    /// What one request is served, where its caller has a role.
+    own_offer: Option<Arc<Offer>>,
+    telemetry: Arc<Telemetry>,
     stopping: CancellationToken,
 }
 
@@ -86,8 +95,11 @@ struct Options {
 /// The tools until the next reload. Nothing is made of them before a client asks.
 struct Offer {
     runtime: Runtime,
+    roles: Roles,
     catalog: OnceLock<Box<dyn Catalog>>,
     tools: OnceLock<Vec<Tool>>,
+    /// For the words of an A2A message.
+    index: OnceLock<crate::present::search::Index>,
 }
 
 impl Server {
@@ -106,7 +118,9 @@ impl Server {
                 scripts: None,
                 reloads: false,
             }),
-            offer: watch::Sender::new(Offer::new(runtime)),
+            offer: watch::Sender::new(Offer::new(runtime.clone(), runtime.callers().roles.clone())),
+            own_offer: None,
+            telemetry: Arc::default(),
             stopping: CancellationToken::new(),
         }
     }
@@ -157,7 +171,7 @@ impl Server {
     /// Serves other tools from now on. Calls in flight finish, and on an error nothing changes.
     pub fn reload(&self, compiled: impl Into<Arc<Compiled>>) -> Result<(), Error> {
         let runtime = self.offer().runtime.with_tools(compiled)?;
-        self.offer.send_replace(Offer::new(runtime));
+        self.offer.send_replace(Offer::new(runtime, self.offer().roles.all.clone()));
         Ok(())
     }
 
@@ -168,22 +182,30 @@ impl Server {
 
     /// Serves one client on stdin and stdout, until it leaves or [`stop`](Self::stop) is called.
     pub async fn serve_stdio(&self) -> Result<(), Error> {
-        stdio::serve(self).await
+        self.check_callers(false)?;
+        self.telemetry.beside(stdio::serve(self)).await
     }
 
     /// Serves Streamable HTTP at `/mcp`, until [`stop`](Self::stop) is called.
     pub async fn serve_http(&self, http: Http) -> Result<(), Error> {
-        http::serve(self, http).await
+        self.check_callers(true)?;
+        self.telemetry.beside(http::serve(self, http)).await
     }
 
     fn offer(&self) -> Arc<Offer> {
-        Arc::clone(&self.offer.borrow())
+        self.own_offer.clone().unwrap_or_else(|| Arc::clone(&self.offer.borrow()))
     }
 }
 
 impl Offer {
-    fn new(runtime: Runtime) -> Arc<Self> {
-        Arc::new(Self { runtime, catalog: OnceLock::new(), tools: OnceLock::new() })
+    fn new(runtime: Runtime, roles: Vec<Role>) -> Arc<Self> {
+        Arc::new(Self {
+            runtime,
+            roles: Roles::new(roles),
+            catalog: OnceLock::new(),
+            tools: OnceLock::new(),
+            index: OnceLock::new(),
+        })
     }
 
     fn catalog(&self, options: &Options) -> &dyn Catalog {

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::model::Error;
 use crate::model::config::{Filter, Selector};
 use crate::model::typed::Api;
+use crate::model::{Config, Error};
 use crate::runtime::Builder;
 use crate::server::ServeArgs;
 
@@ -45,6 +45,9 @@ struct Flags {
     /// Keep only the tools that change nothing
     #[arg(long)]
     read_only: bool,
+    /// Take [callers] and its profiles from this mcpgen.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<std::path::PathBuf>,
     #[command(flatten)]
     serving: ServeArgs,
 }
@@ -63,10 +66,12 @@ impl Api {
         #[cfg(feature = "scripts")]
         crate::runtime::script_engine();
         let matches = Flags::command().name(name).version(version).get_matches();
-        let Flags { include, exclude, read_only, serving } =
+        let Flags { include, exclude, read_only, config, serving } =
             Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let serve = || {
-            let server = serving.server(customize(self.runtime()?).retain(&Filter {
+            let config = config.map(Config::read).transpose()?;
+            let builder = config.iter().fold(self.runtime()?, Builder::callers);
+            let server = serving.server(customize(builder).retain(&Filter {
                 include,
                 exclude,
                 read_only,

@@ -26,9 +26,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 /// How often a client should ask, and how often a running task is written.
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A running task is forgotten this long after it was last written, as when its replica dies.
-const LEASE: Duration = Duration::from_secs(60);
+pub(super) const LEASE: Duration = Duration::from_secs(60);
 /// How long the result of a task is kept.
-const LIFE: Duration = Duration::from_secs(600);
+pub(super) const LIFE: Duration = Duration::from_secs(600);
 /// The most that one caller starts within a [`LIFE`]. Further calls are simply waited for.
 const MAX_TASKS: u64 = 200;
 

@@ -3,7 +3,9 @@
 use std::error::Error;
 use std::io;
 
-use url::{Host, Url};
+use url::Url;
+
+pub(crate) use super::origins::is_loopback;
 
 /// Must come before a client is built.
 pub(crate) fn choose_cryptography() {
@@ -24,16 +26,6 @@ pub(crate) fn client(url: &Url) -> reqwest::ClientBuilder {
     let builder = if is_loopback(url) { builder.no_proxy() } else { builder };
     // The system's roots are slow to load, and small containers have none.
     if url.scheme() == "https" { builder } else { builder.tls_certs_only([]) }
-}
-
-/// Whether a URL names this machine.
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
-        None => false,
-    }
 }
 
 /// The innermost error, which says the most.

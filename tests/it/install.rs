@@ -160,3 +160,22 @@ fn codex_keeps_the_users_variables_and_gets_those_of_the_proxy() {
         assert!(config.contains(words), "{config}");
     }
 }
+
+#[test]
+fn a_deployed_server_is_registered_by_its_url() {
+    let (project, url) = (Project::new(), "https://mcp.example.com/mcp");
+    install(&project, &[&ALL[..], &["--url", url]].concat(), "").ok();
+    let entry = |file: &str, key: &str| project.json(file)[key]["mcpgen"].clone();
+    assert_eq!(entry(".mcp.json", "mcpServers"), json!({"type": "http", "url": url}));
+    assert_eq!(entry(".vscode/mcp.json", "servers"), json!({"type": "http", "url": url}));
+    assert_eq!(entry(".gemini/settings.json", "mcpServers"), json!({"httpUrl": url}));
+    assert_eq!(entry(".cursor/mcp.json", "mcpServers"), json!({"url": url}));
+    assert!(project.read(".codex/config.toml").contains(&format!(r#"url = "{url}""#)));
+    assert_eq!(install(&project, &["claude", "--url", "http://mcp.example.com"], "").code, 2);
+    assert_eq!(install(&project, &["claude", "--url", url, "--read-only"], "").code, 2);
+    install(&project, &["claude", "--url", url, "--name", "ours"], "").ok();
+    let other = ["claude", "--url", "https://other.example/mcp", "--name", "ours"];
+    assert!(install(&project, &other, "").stderr.contains("another server named"));
+    install(&project, &["claude", "--url", url, "--remove"], "").ok();
+    assert_eq!(entry(".mcp.json", "mcpServers"), json!(null));
+}

@@ -29,11 +29,14 @@ pub(in crate::commands) struct Args {
     /// The specs or generated folder to serve [default: from the config, else specs/]
     #[arg(long, value_name = "INPUT")]
     from: Vec<PathBuf>,
+    /// Register the deployed server at this URL, and start none
+    #[arg(long, value_parser = super::deployed::parse, conflicts_with_all = ["from", "agent", "mock"])]
+    url: Option<String>,
     /// Install for the user, and not for the current folder
     #[arg(long)]
     user: bool,
     /// The server's name in the clients
-    #[arg(long, default_value = "mcpgen")]
+    #[arg(long, default_value = super::DEFAULT_NAME)]
     name: String,
     /// Also write a Claude Code agent file for this service
     #[arg(long, value_name = "SERVICE")]
@@ -99,15 +102,24 @@ pub(in crate::commands) fn run(args: Args) -> Result<ExitCode, Error> {
     }
     let mut source = Source { inputs: args.from.clone(), shaping: args.shaping.parsed.clone() };
     source.calling(args.api.parsed.base_url.as_ref(), &args.api.parsed.headers)?;
-    let compiled = (!args.remove).then(|| source.load_once(Detail::Responses)).transpose()?;
+    let mut flags = args.serving.words.iter().chain(&args.shaping.words).chain(&args.api.words);
+    if let Some(flag) = flags.next().filter(|_| args.url.is_some()) {
+        return Err(Error::Usage(format!(
+            "{flag} is for a server that the client starts, not for --url"
+        )));
+    }
+    let compiled = (!args.remove && args.url.is_none())
+        .then(|| source.load_once(Detail::Responses))
+        .transpose()?;
     let server =
         compiled.as_ref().map(|compiled| server(&args, compiled, &source.config()?)).transpose()?;
 
     let mut done = Vec::new();
     for &client in &clients {
-        let edits = match &server {
-            Some(server) => installer.install(client, server),
-            None => installer.remove(client, &clients),
+        let edits = match (&server, &args.url) {
+            (Some(server), _) => installer.install(client, server),
+            (_, Some(url)) if !args.remove => installer.install_url(client, url),
+            _ => installer.remove(client, &clients),
         };
         done.extend(edits.inspect_err(diagnostics::print_error).ok().map(|edits| (client, edits)));
     }
@@ -139,7 +151,12 @@ fn installer(args: &Args) -> Result<Installer, Error> {
     let home = dirs::home_dir()
         .ok_or_else(|| Error::Failed("the home folder is not known; set HOME".into()))?;
     let project = (!args.user).then(|| anchored(".".as_ref()).into());
-    Ok(Installer { name: args.name.clone(), scope: Scope { home, project }, dry_run: args.dry_run })
+    Ok(Installer {
+        name: args.name.clone(),
+        scope: Scope { home, project },
+        dry_run: args.dry_run,
+        url: args.url.clone(),
+    })
 }
 
 fn server<'a>(args: &Args, compiled: &'a Compiled, config: &Config) -> Result<Server<'a>, Error> {
@@ -247,6 +264,9 @@ fn print_outcome(args: &Args, done: &[(Client, Vec<Edit>)], trials: &[Trial]) {
     };
     if !trials.is_empty() && done.iter().any(wants_trust) {
         note!("The client may ask you to trust the folder before it uses the server.");
+    }
+    if args.url.is_some() && !args.remove {
+        note!("The server was not contacted. The client signs you in when it first connects.");
     }
     if args.dry_run {
         note!("This was a dry run: nothing was changed.");

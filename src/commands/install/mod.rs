@@ -2,6 +2,7 @@
 
 mod clients;
 pub(super) mod command;
+mod deployed;
 mod entry;
 mod owned;
 mod settings;
@@ -23,12 +24,16 @@ use crate::emit::Files;
 use crate::model::Error;
 use crate::present::skills::{Shell, agent, folder_name, pages};
 
+const DEFAULT_NAME: &str = "mcpgen";
+
 /// One entry in the clients of one scope.
 pub(crate) struct Installer {
     /// The key of the entry.
     pub(crate) name: String,
     pub(crate) scope: Scope,
     pub(crate) dry_run: bool,
+    /// That of a deployed server, if the entry is to name one.
+    pub(crate) url: Option<String>,
 }
 
 /// What was done to a file or a folder.
@@ -55,9 +60,30 @@ impl std::fmt::Display for Outcome {
 
 impl Installer {
     pub(crate) fn install(&self, client: Client, server: &Server<'_>) -> Result<Vec<Edit>, Error> {
+        let update = |old: Map<_, _>| {
+            entry::updated(
+                client,
+                server,
+                if deployed::url_of(&old).is_some() { Map::new() } else { old },
+            )
+        };
+        self.put(client, update, || self.write_folders(client, server))
+    }
+
+    /// A deployed server gives its skills as resources, so none is written.
+    pub(crate) fn install_url(&self, client: Client, url: &str) -> Result<Vec<Edit>, Error> {
+        self.put(client, |old| deployed::updated(client, url, old), || Ok(Vec::new()))
+    }
+
+    fn put(
+        &self,
+        client: Client,
+        update: impl FnOnce(Map<String, Value>) -> Map<String, Value>,
+        write_folders: impl FnOnce() -> Result<Vec<Edit>, Error>,
+    ) -> Result<Vec<Edit>, Error> {
         let (path, mut settings) = self.settings(client)?;
         let old = self.own_entry(client, &settings)?;
-        let entry = entry::updated(client, server, old.clone().unwrap_or_default());
+        let entry = update(old.clone().unwrap_or_default());
         let outcome = match old {
             None => Outcome::Added,
             Some(old) if old == entry => Outcome::Unchanged,
@@ -66,7 +92,7 @@ impl Installer {
         settings
             .set(client.servers_key(), &self.name, &entry)
             .map_err(|why| refusal(&path, &why))?;
-        let folders = self.write_folders(client, server)?;
+        let folders = write_folders()?;
         if outcome != Outcome::Unchanged {
             self.save(&path, &settings)?;
         }
@@ -153,7 +179,12 @@ impl Installer {
         let Some(entry) = settings.servers(client.servers_key()).remove(&self.name) else {
             return Ok(None);
         };
-        let is_ours = entry::is_ours(&entry);
+        let url = entry.as_object().and_then(deployed::url_of);
+        // Nothing in the entry of a deployed server says who wrote it, so `--url` must.
+        let is_ours = entry::is_ours(&entry)
+            || url
+                .zip(self.url.as_deref())
+                .is_some_and(|(old, new)| old == new || self.name == DEFAULT_NAME);
         match entry {
             Value::Object(fields) if is_ours => Ok(Some(fields)),
             _ => Err(Error::Failed(format!(

@@ -43,6 +43,7 @@ pub(super) fn apply_to_service(service: &mut Service, config: &Config) {
     service.env_prefix =
         own.env_prefix.as_deref().map_or(std::mem::take(&mut service.env_prefix), variable_prefix);
     service.headers.extend(own.headers.clone());
+    service.identity = own.identity().or(service.identity.take());
     secrets::restore_pins(service, own);
     for operation in &mut service.operations {
         operation.timeout = operation.timeout.or(own.timeout);

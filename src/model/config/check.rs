@@ -36,6 +36,7 @@ impl Config {
             });
             return Err(Error::Usage(format!("there is no profile `{name}`; {help}")));
         }
+        self.check_callers()?;
         self.services.iter().try_for_each(|(name, service)| self.check_service(name, service))
     }
 
@@ -85,7 +86,7 @@ impl Config {
         Ok(())
     }
 
-    fn require(&self, holds: bool, keys: &[&str], rule: &str) -> Result<(), Error> {
+    pub(super) fn require(&self, holds: bool, keys: &[&str], rule: &str) -> Result<(), Error> {
         if holds {
             return Ok(());
         }

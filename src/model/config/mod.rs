@@ -1,5 +1,6 @@
 //! `mcpgen.toml`, and the flags that stand for its keys.
 
+mod callers;
 mod check;
 mod credentials;
 mod filter;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use callers::{Callers, Rate, Role};
 pub(crate) use credentials::Fetching;
 pub(crate) use filter::{Filter, Selector};
 
@@ -74,6 +76,8 @@ pub struct Config {
     pub(crate) profiles: Map<Filter>,
     /// The profile that is applied on top of the other filters.
     pub(crate) profile: Option<String>,
+    /// Who may call a server over HTTP, and in which role.
+    callers: Callers,
     /// What tools require, where their spec does not say.
     pub(crate) requirements: Vec<RequirementConfig>,
     /// Words that search takes to mean the same.
@@ -147,6 +151,10 @@ pub(crate) struct ServiceConfig {
     pub(crate) confirm: Vec<Selector>,
     /// Drop from names what a framework appends to an id. The long names stay as aliases.
     pub(crate) short_names: bool,
+    /// How a call is made as the caller who signed in. By default the server's credentials are used.
+    pub(crate) identity: Option<crate::model::ir::TokenSource>,
+    /// The request header in which each caller brings their own credential for this service.
+    pub(crate) credential_header: Option<String>,
     /// Path parameters whose slashes stay slashes.
     pub(crate) multi_segment: Vec<String>,
     /// Give this service's tools an `outputSchema`.

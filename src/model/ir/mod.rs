@@ -22,6 +22,7 @@ mod access;
 mod curation;
 mod files;
 mod graphql;
+mod identity;
 mod oauth;
 mod operation;
 mod requires;
@@ -39,6 +40,7 @@ pub(crate) mod workflow;
 
 pub(crate) use curation::{Curation, FieldNames};
 pub(crate) use graphql::{FIELDS, GraphQl, PAGE_INFO, RootField};
+pub(crate) use identity::{CLAIM_PREFIX, Identity, TokenSource, claims_in};
 pub(crate) use oauth::{Flow, FlowKind, OAuthSettings, OAuthUrls};
 pub use operation::{Argument, Encoding, Hints, Operation, Place, Response, Style};
 pub(crate) use operation::{Body, Kind, Link, Media, Pinned};

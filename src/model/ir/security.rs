@@ -102,7 +102,9 @@ impl Service {
         }
         for name in self.headers.values().flat_map(|value| crate::support::variables::names(value))
         {
-            add(name.into(), "fills a header of the config".into(), true);
+            if !name.starts_with(super::CLAIM_PREFIX) {
+                add(name.into(), "fills a header of the config".into(), true);
+            }
         }
         for name in self.variables_of_pins() {
             add(name, "fills a pinned argument".into(), true);

@@ -57,6 +57,9 @@ pub struct Service {
     /// What the spec says about each of those.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) scheme_descriptions: Map<String>,
+    /// Where each caller's own credential comes from, if calls are made with that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) identity: Option<super::Identity>,
     /// What the config says about OAuth.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) oauth: Option<super::OAuthSettings>,
@@ -153,6 +156,7 @@ impl Service {
             self.security_schemes.values().any(SecurityScheme::is_new) || self.oauth.is_some(),
             self.session.is_some(),
             !self.only_origins.is_unset(),
+            self.identity.is_some() || self.needs_sign_on(),
             self.variables_of_pins().next().is_some(),
         ];
         if reasons.contains(&true) { LATEST_FORMAT_VERSION } else { FORMAT_VERSION }

@@ -1,7 +1,7 @@
 //! Chooses among an operation's ways to authenticate, by what the environment holds.
 
-use super::{Entry, aws, login, supply};
-use crate::model::ir::{FlowKind, Requirement, SecurityScheme, Service};
+use super::{Entry, aws, identity, login, supply};
+use crate::model::ir::{CLAIM_PREFIX, FlowKind, Identity, Requirement, SecurityScheme, Service};
 use crate::runtime::builder::Settings;
 use crate::runtime::state::ServiceState;
 use crate::runtime::{Call, CallError, Target};
@@ -27,7 +27,14 @@ pub(super) fn for_call<'a>(target: Target<'a>, call: &Call) -> Result<Choice<'a>
     let is_set = |(name, scheme, _): &Needed<'_>| is_set(service, state, settings, name, scheme);
     let mut ways = (operation.security.iter().map(|requirement| needed(service, requirement)))
         .filter(|schemes| !schemes.is_empty());
-    let Some(secret) = &call.context.credential else {
+    if let Some(Identity::Token(_)) = target.identity() {
+        // Only what goes beside the caller's token, such as the application's key.
+        let own = identity::scheme(service, settings);
+        let way = ways.find(|schemes| schemes.iter().any(|(name, ..)| *name == own));
+        let beside = way.into_iter().flatten().filter(|needed| needed.0 != own && is_set(needed));
+        return Ok(Choice { from_environment: beside.collect(), ..Choice::default() });
+    }
+    let Some(secret) = target.credential(&call.context) else {
         let met = ways.find(|schemes| !settings.anonymous && schemes.iter().all(is_set));
         if met.is_none()
             && !settings.anonymous
@@ -78,7 +85,8 @@ pub(in crate::runtime) fn check<'a>(
     let mut faults = indexmap::IndexSet::<String, foldhash::fast::RandomState>::default();
     for (service, state) in services.filter(|(service, _)| service.is_api()) {
         for (name, template) in &state.headers {
-            settings.environment.header(name, template).map_err(|error| error.message)?;
+            let value = settings.environment.header(name, template, |_, _| Ok(String::new()));
+            value.map_err(|error| error.message)?;
         }
         for variable in service.variables().iter().filter(|variable| variable.secret) {
             settings.environment.secret(&variable.name).map_err(|error| error.message)?;
@@ -90,7 +98,8 @@ pub(in crate::runtime) fn check<'a>(
                 .or_else(|error| if settings.anonymous { Ok(()) } else { Err(error.message) })?;
         }
         let is_excused = settings.anonymous || settings.per_caller || !settings.headers.is_empty();
-        if !is_excused && !has_fixed_credential(state) {
+        identity::check(service, settings)?;
+        if !is_excused && service.identity.is_none() && !has_fixed_credential(state) {
             faults.extend(unmet(service, state, settings));
         }
     }
@@ -208,8 +217,11 @@ pub(super) fn is_set(
 }
 
 fn has_fixed_credential(state: &ServiceState) -> bool {
+    let has_secret = |template: &str| {
+        crate::support::variables::names(template).any(|name| !name.starts_with(CLAIM_PREFIX))
+    };
     state
         .headers
         .iter()
-        .any(|(name, template)| template.contains("${") || names_a_secret(name.as_str()))
+        .any(|(name, template)| has_secret(template) || names_a_secret(name.as_str()))
 }

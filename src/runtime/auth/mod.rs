@@ -6,6 +6,7 @@ mod choose;
 mod command;
 mod digest;
 mod grant;
+pub(crate) mod identity;
 pub(crate) mod login;
 pub(crate) mod oauth;
 pub(super) mod provider;
@@ -25,6 +26,7 @@ use url::Url;
 pub(super) use self::choose::check;
 use self::digest::Digest;
 use self::grant::{Grant, Granted};
+use self::identity::CallerToken;
 use self::session::Encode;
 use self::slots::{Kept, Slots};
 use self::source::Source;
@@ -39,6 +41,7 @@ use crate::support::text::percent_encode;
 #[derive(Default)]
 pub(super) struct Tokens {
     granted: Slots<Granted>,
+    exchanged: identity::Exchanged,
     documents: Slots<oauth::Metadata>,
     /// What commands and sessions have given.
     kept: Slots<Kept>,
@@ -54,6 +57,7 @@ pub(super) struct Credentials {
     masked: bool,
     digest: Option<Digest>,
     signer: Option<aws::Signer>,
+    caller_token: Option<CallerToken>,
     /// Whether the operation asks for credentials that are not set.
     lacking: bool,
     /// The schemes whose variables were read.
@@ -115,7 +119,9 @@ impl Credentials {
     ) -> Result<bool, CallError> {
         self.fetch_tokens(target, encode, true).await?;
         let is_challenged = self.digest.as_mut().is_some_and(|digest| digest.accept(headers));
-        Ok(is_challenged || self.entries.iter().any(|entry| entry.source.is_some()))
+        Ok(is_challenged
+            || self.caller_token.is_some()
+            || self.entries.iter().any(|entry| entry.source.is_some()))
     }
 
     pub(super) fn apply(&self, request: &mut Request) -> Result<(), CallError> {
@@ -138,6 +144,9 @@ impl Credentials {
             if !(describes_the_call && request.headers.contains_key(&name)) {
                 request.set_header(name, &value).map_err(|_| unfit())?;
             }
+        }
+        if let Some(token) = &self.caller_token {
+            request.set_header(header::AUTHORIZATION, &format!("Bearer {}", token.value))?;
         }
         self.digest.iter().try_for_each(|digest| digest.sign(request))?;
         self.signer.iter().try_for_each(|it| it.sign(request, SystemTime::now(), self.masked))
@@ -190,9 +199,10 @@ impl Credentials {
         }
         self.entries.extend(choice.supplied);
         for (name, template) in &target.state.headers {
-            self.add_header(target, name, template)?;
+            self.add_header(target, call, name, template)?;
         }
-        match (&call.context.credential, choice.from_caller) {
+        self.caller_token = CallerToken::of(target, &call.context)?;
+        match (target.credential(&call.context), choice.from_caller) {
             (Some(secret), Some(scheme)) => self.add_secret(scheme, secret),
             (Some(secret), None) if target.service.security_schemes.is_empty() => {
                 let prefix = if secret.contains(' ') { "" } else { "Bearer " };
@@ -270,10 +280,15 @@ impl Credentials {
     fn add_header(
         &mut self,
         target: Target<'_>,
+        call: &Call,
         name: &HeaderName,
         template: &str,
     ) -> Result<(), CallError> {
-        let mut value = target.settings.environment.header(name, template)?;
+        let claim = |claim: &str, default: Option<&str>| match call.context.caller {
+            None if self.masked => Ok(format!("<the caller's {claim}>")),
+            _ => identity::claim(target, &call.context, claim, default),
+        };
+        let mut value = target.settings.environment.header(name, template, claim)?;
         for secret in target.secrets_in_header(name, template) {
             value = value.replace(&secret, &self.show(&secret));
         }
@@ -304,6 +319,10 @@ impl Credentials {
             // Boxed, so that the future of every other call stays small.
             entry.value = Box::pin(source.fetch(target, encode, refused)).await?;
             source.add_secrets(&entry.value, &mut self.secrets);
+        }
+        if let Some(token) = &mut self.caller_token {
+            Box::pin(token.fetch(target, were_refused)).await?;
+            self.secrets.add(&token.value);
         }
         Ok(())
     }

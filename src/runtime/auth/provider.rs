@@ -154,7 +154,7 @@ impl<'a> Provider<'a> {
         web_url(self.target.base_url().ok()?.join(relative).ok()?.as_str())
     }
 
-    fn fill(&self, text: &str) -> Result<String, CallError> {
+    pub(super) fn fill(&self, text: &str) -> Result<String, CallError> {
         self.target.settings.environment.fill(text, "oauth")
     }
 }

@@ -18,7 +18,10 @@ pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Rep
         Kind::Http | Kind::GraphQl(_) => http::call(target, checked).await,
         // Boxed, so that the future of an API's call stays small.
         #[cfg(feature = "cli")]
-        Kind::Mcp => Box::pin(mcp::call(target, checked)).await,
+        Kind::Mcp => {
+            super::record::note_sent();
+            Box::pin(mcp::call(target, checked)).await
+        }
         #[cfg(not(feature = "cli"))]
         Kind::Mcp => Err(CallError::system("only the mcpgen program calls other MCP servers")),
         Kind::Guide => guide::call(target, &checked),

@@ -162,6 +162,7 @@ pub(in crate::runtime) async fn once<'a, F: Future<Output = Result<Reply, CallEr
         Some(state.ahead.calls.remove(at).outcome)
     });
     if let Some(outcome) = recorded {
+        crate::runtime::record::note_replayed();
         let lost = || CallError::system("the call was made, and its reply was not kept");
         return outcome.ok_or_else(lost)?.replay(call);
     }

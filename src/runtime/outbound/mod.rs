@@ -4,9 +4,14 @@ mod clients;
 pub(super) mod throttle;
 mod wire;
 
+use futures::FutureExt;
+
 pub(super) use self::clients::Clients;
 pub(super) use self::wire::{explain, is_tls, read};
-use super::{CallError, Request, Target};
+use super::environment::Environment;
+use super::{CallError, Request, Target, record};
+
+const ISSUER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
 
 /// Where a request goes, which decides the secrets that it gets.
 #[derive(Clone, Copy)]
@@ -35,7 +40,22 @@ pub(super) fn send(
     admit(target, &request.url)?;
     let is_foreign = matches!(destination, Destination::Foreign);
     let client = state.clients.get(&settings.environment, &request.url, is_foreign)?;
-    Ok(client.execute(wire::outgoing(request, target.timeout())))
+    let watch = match destination {
+        Destination::TokenEndpoint => None,
+        _ => record::watch(target, &mut request, !is_foreign),
+    };
+    let sending = client.execute(wire::outgoing(request, target.timeout()));
+    Ok(sending.inspect(|response| watch.into_iter().for_each(|watch| watch.end(response))))
+}
+
+/// The same for the issuer of callers' tokens, which the config names and which is no service's.
+pub(super) fn send_to_issuer(
+    clients: &Clients,
+    environment: &Environment,
+    request: Request,
+) -> Result<impl Future<Output = reqwest::Result<reqwest::Response>> + use<>, CallError> {
+    let client = clients.get(environment, &request.url, false)?;
+    Ok(client.execute(wire::outgoing(request, ISSUER_TIMEOUT)))
 }
 
 /// Whether `only_origins` lets a request go there.

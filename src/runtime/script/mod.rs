@@ -20,8 +20,10 @@ use self::protocol::Failure;
 use self::session::Session;
 use self::turns::Turns;
 use self::whole::Whole;
+use super::record::{self, Answerer};
 use super::{Call, CallError, Category, Runtime, ToolResult};
 use crate::model::Error;
+use crate::present::modes::code::RUN;
 
 /// How long a script waits for its turn, while the most that may run are running.
 const MAX_QUEUE_TIME: Duration = Duration::from_secs(30);
@@ -64,6 +66,12 @@ impl Scripts {
 
     /// Runs a script on behalf of the caller of `call`. To drop the future ends it and its calls.
     pub(crate) async fn run(&self, runtime: &Runtime, call: &Call, script: Script) -> ToolResult {
+        let record = runtime.record(None, RUN, &call.context, Answerer::Script);
+        let running = || async move { Ok(self.run_in_turn(runtime, call, script).await) };
+        record::around(record, running).await.unwrap_or_else(ToolResult::from)
+    }
+
+    async fn run_in_turn(&self, runtime: &Runtime, call: &Call, script: Script) -> ToolResult {
         let turn = self.turns.take(call.context.owner());
         let Ok(_turn) = tokio::time::timeout(MAX_QUEUE_TIME, turn).await else {
             let message = "too many scripts are running, so this one was not started";

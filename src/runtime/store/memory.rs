@@ -30,6 +30,7 @@ impl Storage for Memory {
     }
 
     fn take<'a>(&'a self, key: &'a str) -> Answer<'a, Option<Vec<u8>>> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner).remove(key);
         with(&self.values, |values| values.remove(key))
     }
 

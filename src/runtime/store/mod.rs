@@ -1,8 +1,8 @@
 //! What outlives a request, and what replicas share: rates, accounts, tasks and confirmations.
 
-#![allow(dead_code)]
-
 mod memory;
+#[cfg(feature = "team")]
+mod redis;
 mod seal;
 
 use std::sync::OnceLock;
@@ -49,9 +49,23 @@ impl Default for Store {
 }
 
 impl Store {
-    /// A store in this process's memory.
-    pub(super) fn new(environment: &Environment) -> Result<Self, CallError> {
-        Ok(Self { secret: seal::secret(environment)?, ..Self::default() })
+    /// The store at this URL, or else one in this process's memory.
+    pub(super) fn new(url: Option<&str>, environment: &Environment) -> Result<Self, CallError> {
+        let store = Self { secret: seal::secret(environment)?, ..Self::default() };
+        match url {
+            None => Ok(store),
+            #[cfg(feature = "team")]
+            Some(url) => {
+                Ok(Self { storage: Box::new(redis::Redis::new(url, environment)?), ..store })
+            }
+            #[cfg(not(feature = "team"))]
+            Some(_) => Err(CallError::system("`store` needs mcpgen's feature `team`")),
+        }
+    }
+
+    /// Whether another process can open what this one seals.
+    pub(crate) fn has_key(&self) -> bool {
+        self.secret.is_some()
     }
 
     /// A value that has expired, or that another key sealed, is not there.
@@ -69,6 +83,8 @@ impl Store {
     }
 
     /// Gets a value and removes it. Of all who ask at once, on any replica, one gets it.
+    ///
+    /// A count under the key starts afresh.
     pub(crate) async fn take<T: DeserializeOwned>(
         &self,
         key: &str,

@@ -1,27 +1,59 @@
-//! Decides who may call, and takes a caller's API credential from the request.
+//! Decides who may call and in which role, and takes a caller's API credentials from the request.
 
 use std::fmt;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use subtle::ConstantTimeEq;
 
-use crate::runtime::{CallError, Environment};
+use super::denial::Denial;
+use super::sign_on::SignOn;
+use crate::runtime::record::Trace;
+use crate::runtime::{CallContext, CallError, Environment};
+use crate::server::Server;
 
 pub(super) const TOKEN_VARIABLE: &str = "MCPGEN_HTTP_TOKEN";
+const MAX_ID_BYTES: usize = 128;
 
 #[derive(Default)]
 pub(super) struct Guard {
     pub(super) environment: Environment,
     pub(super) credential_header: Option<HeaderName>,
+    pub(super) has_remote_callers: bool,
+    pub(super) sign_on: Option<SignOn>,
 }
 
-/// What came where callers must bring one. It travels with one request, and nothing else holds it.
+/// What is known of a request that was let in. It travels with that request alone.
 #[derive(Clone)]
-pub(in crate::server) struct CallerCredential(pub(in crate::server) Option<String>);
+pub(in crate::server) struct Admitted {
+    /// The server as the caller's role sees it.
+    pub(in crate::server) server: Server,
+    pub(in crate::server) context: CallContext,
+}
+
+/// The context that the calls of a request start with.
+pub(in crate::server) fn context_of(request: Option<&Parts>) -> CallContext {
+    let admitted = request.and_then(|request| request.extensions.get::<Admitted>());
+    admitted.map(|admitted| admitted.context.clone()).unwrap_or_default()
+}
+
+pub(super) async fn admit(
+    State((guard, server)): State<(Arc<Guard>, Server)>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    match guard.admit(server, request.headers()).await {
+        Ok(admitted) => {
+            request.extensions_mut().insert(admitted);
+            next.run(request).await
+        }
+        Err(denial) => guard.refuse(denial),
+    }
+}
 
 impl Guard {
     /// A token's file that is empty or gone, as in the midst of a rotation, lets nobody in.
@@ -33,46 +65,65 @@ impl Guard {
             token => Ok(token),
         }
     }
-}
 
-pub(super) async fn admit(
-    State(guard): State<Arc<Guard>>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    match guard.token() {
-        Ok(Some(token)) if !bears(request.headers(), &token) => {
-            tracing::warn!("refused a request without the right bearer token");
-            // RFC 6750 names an error only if a token was tried.
-            let challenge = match request.headers().contains_key(header::AUTHORIZATION) {
-                true => r#"Bearer realm="mcp", error="invalid_token""#,
-                false => r#"Bearer realm="mcp""#,
-            };
-            let challenge = [(header::WWW_AUTHENTICATE, challenge)];
-            return (StatusCode::UNAUTHORIZED, challenge, "Send this server's bearer token.\n")
-                .into_response();
+    pub(super) async fn admit(
+        &self,
+        mut server: Server,
+        headers: &HeaderMap,
+    ) -> Result<Admitted, Denial> {
+        let mut context = CallContext::default();
+        context.is_one_of_many = self.has_remote_callers;
+        if let Some(sign_on) = &self.sign_on {
+            let caller = sign_on.caller(bearer(headers)?).await?;
+            (server, context.rate) =
+                server.as_seen_by(&caller).ok_or_else(|| Denial::NoRole(caller.id.clone()))?;
+            context.caller = Some(caller);
+        } else {
+            self.check_token(headers)?;
         }
-        Ok(_) => {}
-        Err(error) => {
+        let given = |name: &str| text(headers, name).map(String::from);
+        if let Some(name) = &self.credential_header {
+            (context.credential, context.needs_credential) = (given(name.as_str()), true);
+        }
+        for name in server.offer().runtime.credential_headers() {
+            context.credentials.extend(given(name).map(|secret| (name.clone(), secret)));
+        }
+        // That of a proxy, so that its log and ours can be joined.
+        let id = text(headers, "x-request-id").filter(|id| id.len() <= MAX_ID_BYTES);
+        context.request_id = id.map(Arc::from);
+        let trace = |parent| Trace::parse(parent, text(headers, "tracestate"));
+        context.trace = text(headers, "traceparent").and_then(trace).map(Arc::new);
+        Ok(Admitted { server, context })
+    }
+
+    pub(super) fn refuse(&self, denial: Denial) -> Response {
+        let challenge = self.sign_on.as_ref().map(SignOn::challenge);
+        denial.into_response(challenge.as_deref().unwrap_or(r#"realm="mcp""#))
+    }
+
+    fn check_token(&self, headers: &HeaderMap) -> Result<(), Denial> {
+        let token = self.token().map_err(|error| {
             tracing::error!(%error, "cannot tell who may call");
-            return StatusCode::SERVICE_UNAVAILABLE.into_response();
+            Denial::Unavailable
+        })?;
+        match token {
+            Some(token) if !bool::from(bearer(headers)?.as_bytes().ct_eq(token.as_bytes())) => {
+                Err(Denial::BadToken("the token is not this server's"))
+            }
+            _ => Ok(()),
         }
     }
-    if let Some(name) = &guard.credential_header {
-        let given = request.headers_mut().remove(name);
-        let secret = given.and_then(|value| Some(value.to_str().ok()?.trim().to_owned()));
-        request.extensions_mut().insert(CallerCredential(secret.filter(|it| !it.is_empty())));
-    }
-    next.run(request).await
 }
 
-fn bears(headers: &HeaderMap, token: &str) -> bool {
-    let given =
-        headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    given.is_some_and(|(scheme, given)| {
-        scheme.eq_ignore_ascii_case("bearer")
-            && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
-    })
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    Some(headers.get(name)?.to_str().ok()?.trim()).filter(|text| !text.is_empty())
+}
+
+fn bearer(headers: &HeaderMap) -> Result<&str, Denial> {
+    match text(headers, header::AUTHORIZATION.as_str()).ok_or(Denial::NoToken)?.split_once(' ') {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
+        _ => Err(Denial::BadToken("the token is not a bearer token")),
+    }
 }
 
 impl fmt::Debug for Guard {

@@ -1,28 +1,34 @@
 //! Serves Streamable HTTP, with no sessions, so that any replica can answer any request.
 
+mod a2a;
 mod cancel;
+mod connect;
+mod denial;
 mod guard;
 mod intake;
 mod listener;
+mod sign_on;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::{HeaderName, StatusCode, header};
-use axum::routing::get;
+use axum::response::IntoResponse;
+use axum::routing::{any, get};
 use axum::{Extension, Json, Router, middleware};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
 pub(super) use self::cancel::cancellation;
-pub(super) use self::guard::CallerCredential;
-use self::guard::{Guard, TOKEN_VARIABLE};
+pub(super) use self::guard::context_of;
+use self::guard::{Admitted, Guard, TOKEN_VARIABLE};
 use self::intake::InFlight;
 use self::listener::ClosingListener;
+use self::sign_on::{METADATA_PATH, SignOn};
 use super::{Handler, Server, oversize};
 use crate::model::Error;
 use crate::runtime::Blanket;
@@ -30,10 +36,6 @@ use crate::runtime::Blanket;
 /// After a stop, open connections are still served for this long. A proxy cannot tell a request
 /// that met a closing connection from one that was acted on, so it could not send it elsewhere.
 const LINGER: Duration = Duration::from_secs(1);
-
-/// Marks the requests of a server that other machines can reach.
-#[derive(Clone)]
-pub(super) struct Remote;
 
 /// Where a server listens, and whom it lets in.
 #[derive(Debug)]
@@ -43,6 +45,7 @@ pub struct Http {
     address: SocketAddr,
     guard: Guard,
     behind_proxy: bool,
+    a2a: bool,
     hosts: Vec<String>,
     origins: Vec<String>,
 }
@@ -50,12 +53,7 @@ pub struct Http {
 impl Http {
     /// Takes an address such as `127.0.0.1:8080`. A port alone is on loopback, and 0 is any port.
     pub fn new(address: &str) -> Result<Self, Error> {
-        let port = address.trim_start_matches(':').parse::<u16>();
-        let full = port.map_or_else(|_| address.to_owned(), |port| format!("127.0.0.1:{port}"));
-        // `localhost` may mean both 127.0.0.1 and ::1, and every client can reach the first.
-        let found = full.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
-        let unknown = || Error::Usage(format!("`{address}` is not a port or a known HOST:PORT"));
-        found.map(Self::at).ok_or_else(unknown)
+        self::address(address).map(Self::at)
     }
 
     /// Takes a socket that is bound already.
@@ -66,7 +64,7 @@ impl Http {
 
     fn at(address: SocketAddr) -> Self {
         let (guard, hosts, origins) = Default::default();
-        Self { listener: None, address, guard, behind_proxy: false, hosts, origins }
+        Self { listener: None, address, guard, behind_proxy: false, a2a: false, hosts, origins }
     }
 
     /// The bearer token that callers must send, in place of that in `MCPGEN_HTTP_TOKEN`.
@@ -78,6 +76,12 @@ impl Http {
     /// Whether a proxy decides who may call, so that no token is needed beyond loopback.
     pub fn behind_proxy(mut self, behind_proxy: bool) -> Self {
         self.behind_proxy = behind_proxy;
+        self
+    }
+
+    /// Whether the tools are also an agent of the Agent2Agent protocol, at `/a2a`.
+    pub fn a2a(mut self, a2a: bool) -> Self {
+        self.a2a = a2a;
         self
     }
 
@@ -107,7 +111,13 @@ impl Http {
             return Err(Error::Usage(format!("{why}; name another header, such as X-Api-Token")));
         }
         let has_token = self.guard.token().map_err(|error| Error::Usage(error.message))?.is_some();
-        if has_token || self.behind_proxy || self.address.ip().is_loopback() {
+        let has_sign_on = self.guard.sign_on.is_some();
+        if has_token && has_sign_on {
+            return Err(Error::Usage(format!(
+                "callers sign in at the issuer, so unset {TOKEN_VARIABLE}"
+            )));
+        }
+        if has_token || has_sign_on || self.behind_proxy || self.address.ip().is_loopback() {
             return Ok(());
         }
         Err(Error::Usage(format!(
@@ -127,6 +137,9 @@ impl Http {
             hosts.extend(own.map(String::from).into_iter().chain([self.address.ip().to_string()]));
             origins.extend(own.map(|host| format!("http://{host}:*")));
         }
+        if let Some(sign_on) = self.guard.sign_on.as_ref().filter(|_| !hosts.is_empty()) {
+            hosts.extend(sign_on.resource.host_str().map(String::from));
+        }
         Ok(StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
@@ -137,24 +150,36 @@ impl Http {
     }
 }
 
-pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
+pub(super) fn address(address: &str) -> Result<SocketAddr, Error> {
+    let port = address.trim_start_matches(':').parse::<u16>();
+    let full = port.map_or_else(|_| address.to_owned(), |port| format!("127.0.0.1:{port}"));
+    // `localhost` may mean both 127.0.0.1 and ::1, and every client can reach the first.
+    let found = full.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    let unknown = || Error::Usage(format!("`{address}` is not a port or a known HOST:PORT"));
+    found.ok_or_else(unknown)
+}
+
+pub(super) async fn serve(server: &Server, mut http: Http) -> Result<(), Error> {
+    http.guard.sign_on = SignOn::start(&server.offer().runtime);
     http.check()?;
     if http.guard.credential_header.is_some() {
         server.offer().runtime.check_one_origin(Blanket::CallersCredential)?;
     }
-    let (handler, sessions) = (server.clone(), Arc::new(NeverSessionManager::default()));
-    let mcp =
-        StreamableHttpService::new(move || Ok(Handler(handler.clone())), sessions, http.config()?);
     let in_flight = InFlight::default();
-    let mut router = Router::new()
-        .route_service("/mcp", mcp)
+    http.guard.has_remote_callers = !http.address.ip().is_loopback()
+        || http.behind_proxy
+        || !http.hosts.is_empty()
+        || http.guard.sign_on.is_some();
+    let (config, guard) = (Arc::new(http.config()?), Arc::new(http.guard));
+    let (a2a, card) = http.a2a.then(|| a2a::routes(&config, &guard)).unwrap_or_default();
+    let router = Router::new()
+        .route("/mcp", any(mcp).with_state(config))
         .route_layer(middleware::from_fn_with_state(server.clone(), cancel::heed))
-        .route_layer(middleware::from_fn_with_state(in_flight.clone(), intake::take));
-    if !http.address.ip().is_loopback() || http.behind_proxy || !http.hosts.is_empty() {
-        router = router.route_layer(Extension(Remote));
-    }
-    let router = router
-        .route_layer(middleware::from_fn_with_state(Arc::new(http.guard), guard::admit))
+        .merge(a2a)
+        .route_layer(middleware::from_fn_with_state(in_flight.clone(), intake::take))
+        .route_layer(middleware::from_fn_with_state((guard.clone(), server.clone()), guard::admit))
+        .merge(guard.sign_on.as_ref().map(for_sign_on).unwrap_or_default())
+        .merge(card)
         .route("/health", get(health))
         .layer(middleware::map_response_with_state(
             server.stopping.clone(),
@@ -181,6 +206,24 @@ pub(super) async fn serve(server: &Server, http: Http) -> Result<(), Error> {
         ended = axum::serve(listener, router).with_graceful_shutdown(lingered) => ended.map_err(failed),
         () = drained => Ok(()),
     }
+}
+
+/// The service is made for each request, so that it knows only the tools of its caller's role.
+async fn mcp(
+    State(config): State<Arc<StreamableHttpServerConfig>>,
+    Extension(Admitted { server, .. }): Extension<Admitted>,
+    request: Request,
+) -> impl IntoResponse {
+    let (handler, sessions) = (move || Ok(Handler(server.clone())), NeverSessionManager::default());
+    StreamableHttpService::new(handler, sessions.into(), (*config).clone()).handle(request).await
+}
+
+/// What a client or a browser reaches with no token.
+fn for_sign_on(sign_on: &SignOn) -> Router<Server> {
+    let metadata = get(Json(sign_on.metadata()));
+    connect::routes()
+        .route(METADATA_PATH, metadata.clone())
+        .route(&format!("{METADATA_PATH}/{{*resource}}"), metadata)
 }
 
 async fn health(State(server): State<Server>) -> (StatusCode, Json<Value>) {

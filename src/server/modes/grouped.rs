@@ -1,5 +1,7 @@
 //! `--mode grouped`: a few tools, each with an `action`.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 use futures::future::BoxFuture;
 use rmcp::model::Tool;
@@ -45,7 +47,7 @@ impl Grouped {
         Self { groups: all.collect(), finder }
     }
 
-    fn act(&self, group: &Group, given: GroupArguments) -> Result<Outcome, CallError> {
+    fn act(&self, group: &Group, given: GroupArguments, call: &Call) -> Result<Outcome, CallError> {
         let describes = given.describe.unwrap_or(given.pointer.is_some());
         let spellings = [format!("{}{}", group.prefix, given.action), given.action.clone()];
         let mut named =
@@ -63,7 +65,13 @@ impl Grouped {
                 "`{name}` belongs to another tool: call {}",
                 self.way_to(name)
             ))),
-            (None, None) => self.suggest(group, &given.action, describes),
+            (None, None) => {
+                for name in BTreeSet::from(spellings.each_ref()).into_iter().filter(|_| !describes)
+                {
+                    self.finder.runtime.record_if_withheld(name, &call.context);
+                }
+                self.suggest(group, &given.action, describes)
+            }
         }
     }
 
@@ -123,7 +131,8 @@ impl Catalog for Grouped {
 
     fn call(&self, mut call: Call) -> Option<BoxFuture<'_, ToolResult>> {
         let group = self.groups.get(&call.tool);
-        let outcome = group.map(|group| take(&mut call).and_then(|given| self.act(group, given)));
+        let outcome =
+            group.map(|group| take(&mut call).and_then(|given| self.act(group, given, &call)));
         self.finder.run(call, outcome)
     }
 }

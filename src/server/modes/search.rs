@@ -53,7 +53,7 @@ impl Catalog for Search {
             (SEARCH, _) => Some(take(&mut call).map(|given| self.search(given))),
             (DESCRIBE, _) => Some(take(&mut call).and_then(|given| self.describe(given))),
             (CALL, false) | (CALL_READ | CALL_WRITE, true) => {
-                Some(take(&mut call).and_then(|given| self.forward(&call.tool, given)))
+                Some(take(&mut call).and_then(|given| self.forward(&call, given)))
             }
             _ => None,
         };
@@ -78,9 +78,10 @@ impl Search {
     }
 
     /// A user who approved `call_read_tool` has approved no write.
-    fn forward(&self, through: &str, given: CallArguments) -> Result<Outcome, CallError> {
+    fn forward(&self, through: &Call, given: CallArguments) -> Result<Outcome, CallError> {
+        self.finder.runtime.record_if_withheld(&given.name, &through.context);
         let (_, operation) = self.finder.tool(&given.name)?;
-        if through == CALL_READ && !operation.hints.read_only {
+        if through.tool == CALL_READ && !operation.hints.read_only {
             let message =
                 format!("`{}` may change something; call it with {CALL_WRITE}", given.name);
             return Err(CallError::user(message));

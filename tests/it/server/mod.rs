@@ -9,6 +9,7 @@ mod limits;
 mod long_calls;
 mod modes;
 mod stdio;
+mod team;
 #[cfg(unix)]
 mod upstreams;
 

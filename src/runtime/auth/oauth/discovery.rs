@@ -91,6 +91,10 @@ impl Metadata {
         self.url.join(self.text(key)?).ok().filter(|url| is_as_secure(url, &self.url))
     }
 
+    pub(crate) fn get(&self, key: &str) -> &Value {
+        &self.document[key]
+    }
+
     pub(crate) fn text(&self, key: &str) -> Option<&str> {
         self.document[key].as_str()
     }

@@ -3,6 +3,7 @@
 mod authorization;
 mod device;
 mod discovery;
+mod introspection;
 mod registration;
 mod token;
 
@@ -15,6 +16,7 @@ use url::Url;
 pub(crate) use self::authorization::{Authorization, random_text};
 pub(crate) use self::device::DeviceCode;
 pub(crate) use self::discovery::Metadata;
+pub(crate) use self::introspection::tokeninfo;
 pub(crate) use self::token::{Client, Refusal, Token};
 use crate::runtime::outbound::{self, Destination};
 use crate::runtime::{CallError, Request, Target};

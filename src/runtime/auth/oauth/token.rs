@@ -17,8 +17,15 @@ use crate::support::{json, text};
 /// A token is renewed this long before it expires, or halfway if it lives a short time.
 const MARGIN: Duration = Duration::from_secs(60);
 /// The fields of a form that an error must not repeat.
-const SECRET_FIELDS: [&str; 6] =
-    ["code", "code_verifier", "device_code", "password", "refresh_token", "subject_token"];
+const SECRET_FIELDS: [&str; 7] = [
+    "assertion",
+    "code",
+    "code_verifier",
+    "device_code",
+    "password",
+    "refresh_token",
+    "subject_token",
+];
 
 /// Who asks for tokens.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +42,7 @@ pub(crate) struct Client {
 pub(crate) struct Token {
     pub(crate) access_token: String,
     pub(crate) refresh_token: Option<String>,
+    pub(crate) id_token: Option<String>,
     pub(crate) lifetime: Option<Duration>,
     /// The scopes that were granted, if the server says.
     pub(crate) scope: Option<String>,
@@ -63,6 +71,7 @@ impl Client {
             Ok(Token {
                 access_token: given.ok_or_else(refusal)?,
                 refresh_token: answer.text("refresh_token"),
+                id_token: answer.text("id_token"),
                 lifetime: json::count(&answer.body["expires_in"]).map(Duration::from_secs),
                 scope: answer.text("scope"),
             })

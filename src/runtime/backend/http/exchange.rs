@@ -115,12 +115,12 @@ impl<'a> Exchange<'a> {
     ) -> Result<Response, CallError> {
         let throttle = &self.target.state.throttle;
         loop {
-            throttle.wait(self.call.context.credential.as_deref()).await?;
+            throttle.wait(self.target.account(&self.call.context)).await?;
             let (wait, reason) = match self.attempt(request).await? {
                 Ok(response) => {
                     let asked = wait_asked_by(response.status, &response.headers);
                     if let Some(wait) = asked.filter(|_| !self.is_foreign) {
-                        throttle.pause(self.call.context.credential.as_deref(), wait);
+                        throttle.pause(self.target.account(&self.call.context), wait);
                     }
                     if response.status == StatusCode::UNAUTHORIZED
                         && self.renew(&response.headers).await?
@@ -145,6 +145,7 @@ impl<'a> Exchange<'a> {
                     }
                 }
             };
+            crate::runtime::record::note_retry();
             tracing::warn!(
                 retry = self.retries,
                 wait_ms = wait.as_millis() as u64,

@@ -1,0 +1,118 @@
+//! What one message comes to: a call of a tool, or the tools that fit its words.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Fault;
+use super::task::State;
+use crate::model::ir::Budget;
+use crate::present::definitions::Definition;
+use crate::present::search::Index;
+use crate::runtime::auth::identity::link_in;
+use crate::runtime::{Arguments, Call, Content, ToolResult};
+use crate::server::Offer;
+use crate::server::http::guard::Admitted;
+use crate::support::text::shorten;
+
+const SUGGESTIONS: usize = 5;
+const SCHEMA_BYTES: usize = 4000;
+const HOW: &str =
+    r#"To run one of these tools, send a data part {"tool": NAME, "arguments": {…}}."#;
+
+pub(super) enum Turn {
+    Call(Wanted),
+    Words(String),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wanted {
+    tool: String,
+    #[serde(default)]
+    arguments: Arguments,
+}
+
+impl Turn {
+    pub(super) fn of(parts: &[Value]) -> Result<Self, Fault> {
+        let words = Vec::from_iter(parts.iter().filter_map(|part| part["text"].as_str()));
+        match Vec::from_iter(parts.iter().filter_map(|part| part.get("data")))[..] {
+            [] if words.is_empty() => Err(Fault(-32005, "send a text part or a data part".into())),
+            [] => Ok(Self::Words(shorten(&words.join(" "), 2000).into())),
+            [data] => {
+                let mut data = data.clone();
+                restore_integers(&mut data);
+                let unfit =
+                    |why| Fault::invalid(format!("data must be {{tool, arguments}}: {why}"));
+                serde_json::from_value(data).map(Self::Call).map_err(unfit)
+            }
+            _ => Err(Fault::invalid("a message runs one tool, so it takes one data part")),
+        }
+    }
+
+    /// The state that its task comes to, and the parts that go with that.
+    pub(super) async fn take(self, Admitted { server, context }: &Admitted) -> (State, Vec<Value>) {
+        let offer = server.offer();
+        let Wanted { tool, arguments } = match self {
+            Self::Call(wanted) => wanted,
+            Self::Words(words) => return (State::InputRequired, suggest(&offer, &words)),
+        };
+        let mut call = Call::new(&tool, arguments);
+        call.context = context.clone();
+        call.context.request_id();
+        offer.runtime.record_if_withheld(&tool, &call.context);
+        let Some(running) = offer.catalog(&server.options).call(call) else {
+            return (State::Rejected, parts(offer.runtime.unknown_tool(&tool).into()));
+        };
+        let result = running.await;
+        let state = match result.is_error {
+            false => State::Completed,
+            true if link_in(&result, &offer.runtime).is_some() => State::AuthRequired,
+            true => State::Failed,
+        };
+        (state, parts(result))
+    }
+}
+
+fn suggest(offer: &Offer, words: &str) -> Vec<Value> {
+    let compiled = offer.runtime.compiled();
+    let index = offer.index.get_or_init(|| Index::new(compiled));
+    let hits = index.search(compiled, words, SUGGESTIONS, &|_| true);
+    let tools = Vec::from_iter(hits.iter().filter_map(|hit| {
+        let (service, tool) = offer.runtime.tool(hit.name)?;
+        let budget = Budget { bytes: SCHEMA_BYTES, ..service.budget };
+        let schema = Definition::new(service, tool).with_budget(budget).input_schema();
+        Some(json!({"name": hit.name, "summary": hit.summary, "inputSchema": schema}))
+    }));
+    let text = if tools.is_empty() { "No tool fits. Try other words." } else { HOW };
+    vec![json!({ "text": text }), json!({"data": {"tools": tools}})]
+}
+
+/// JSON stays text, since a data part would turn a large integer into a float.
+fn parts(result: ToolResult) -> Vec<Value> {
+    let part = |block| match block {
+        Content::Text(text) => json!({ "text": text }),
+        Content::Image { bytes, media_type }
+        | Content::Audio { bytes, media_type }
+        | Content::Resource { bytes, media_type, .. } => {
+            json!({"raw": BASE64_STANDARD.encode(bytes), "mediaType": media_type})
+        }
+        Content::Other(block) => json!({ "data": block }),
+    };
+    result.content.into_iter().map(part).collect()
+}
+
+/// A2A's data has only floats, so a client sends 7 as 7.0.
+fn restore_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(restore_integers),
+        Value::Object(members) => members.values_mut().for_each(restore_integers),
+        Value::Number(number) if number.is_f64() => {
+            let is_exact = |float: &f64| float.fract() == 0.0 && float.abs() < 2_f64.powi(53);
+            if let Some(float) = number.as_f64().filter(is_exact) {
+                *number = (float as i64).into();
+            }
+        }
+        _ => {}
+    }
+}
