@@ -5,7 +5,7 @@ pub(crate) mod cache;
 pub(crate) mod exact;
 #[cfg(feature = "runtime")]
 pub(crate) mod expiring;
-#[cfg(feature = "runtime")]
+#[cfg(any(feature = "compiler", feature = "runtime"))]
 pub(crate) mod files;
 pub(crate) mod headers;
 #[cfg(any(feature = "remote", feature = "runtime"))]

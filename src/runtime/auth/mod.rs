@@ -8,6 +8,7 @@ mod digest;
 mod grant;
 pub(crate) mod identity;
 pub(crate) mod login;
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 pub(crate) mod oauth;
 pub(super) mod provider;
 mod session;

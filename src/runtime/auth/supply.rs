@@ -13,19 +13,23 @@ pub(super) fn supply<'a>(
 ) -> Result<Option<(Entry, Vec<Needed<'a>>)>, CallError> {
     let Target { service, settings, state, operation, .. } = target;
     let (source, header, prefix) = if let Some(command) = &service.credential {
-        (None, command.header.as_deref(), command.prefix.as_deref())
+        (Ok(Source::Command(command.clone())), command.header.as_deref(), command.prefix.as_deref())
     } else if let Some(session) = service.session.as_ref().map(|session| &session.settings) {
         let cookie = session.uses_cookies().then_some("cookie");
-        (None, cookie.or(session.header.as_deref()), session.prefix.as_deref())
+        (
+            LogIn::new(target, session).map(Source::Session),
+            cookie.or(session.header.as_deref()),
+            session.prefix.as_deref(),
+        )
     } else if let Some((file, login)) = login::of_service(service, state, settings)
         && target.base_url().is_ok_and(|url| login.is_for(&url))
     {
-        (Some(Source::Login(file, Box::new(login))), None, None)
+        (Ok(Source::Login(file, Box::new(login))), None, None)
     } else {
         return Ok(None);
     };
 
-    let is_login = source.is_some();
+    let is_login = matches!(source, Ok(Source::Login(..)));
     let way = open_ways(target)
         .filter(|(scheme, _)| !is_login || matches!(scheme, SecurityScheme::OAuth(_)))
         .min_by_key(|(scheme, _)| preference(scheme));
@@ -47,13 +51,7 @@ pub(super) fn supply<'a>(
     {
         return Ok(None);
     }
-    let source = match (source, &service.credential, &service.session) {
-        (Some(login), ..) => login,
-        (_, Some(command), _) => Source::Command(command.clone()),
-        (.., Some(session)) => Source::Session(LogIn::new(target, &session.settings)?),
-        _ => return Ok(None),
-    };
-    let entry = Entry::to_fetch(place, name, prefix.unwrap_or(usual_prefix), source);
+    let entry = Entry::to_fetch(place, name, prefix.unwrap_or(usual_prefix), source?);
     Ok(Some((entry, way.map(|(_, others)| others).unwrap_or_default())))
 }
 

@@ -38,6 +38,30 @@ fn a_login_with_a_browser_serves_the_calls_after_it() {
     assert_eq!(project.run(&["call", "demo_me", "--anonymous"]).code, 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_browser_that_the_user_names_gets_the_page_and_the_wait_ends() {
+    let provider = Provider::start();
+    let project = provider.project();
+    project.file(
+        "mcpgen.toml",
+        "services.demo.oauth = {client_id = 'a', redirect_uri = 'http://localhost/back'}",
+    );
+    let mut command = project.command();
+    command
+        .args(["login", "demo", "--timeout", "1"])
+        .env("BROWSER", r#"sh -c 'echo "$0" > new; mv new page'"#);
+    let run = Run::of(&mut command);
+    assert!(run.code == 1 && run.stderr.contains("nobody signed in within 1 s"), "{run:?}");
+    let opened = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        project.path("page").exists()
+    });
+    assert!(opened && run.stderr.contains(&project.read("page")));
+    let redirect_uri = &super::fields(&project.read("page"))["redirect_uri"];
+    assert!(redirect_uri.starts_with("http://localhost:") && redirect_uri.ends_with("/back"));
+}
+
 #[test]
 fn only_the_scopes_of_the_tools_that_are_kept_are_asked_for() {
     let project = Provider::start().project();

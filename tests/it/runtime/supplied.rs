@@ -173,6 +173,51 @@ fn a_session_takes_a_token_from_the_body_or_a_header_and_is_stored_with_no_passw
 }
 
 #[tokio::test]
+async fn a_login_operation_gets_the_variables_of_its_own_scheme() {
+    let yaml = "paths:
+  /a: {get: {operationId: op, security: [{session: []}]}}
+  /session: {post: {security: [{basic: []}]}}
+components: {securitySchemes: {basic: {type: http, scheme: basic}, session: {type: apiKey, in: header, name: X-Id}}}";
+    let config = "services.demo.session = {operation = 'post /session', token = '@'}";
+    let api = Stub::new([ok(r#""id-1""#), ok("{}")]);
+    call(&configured(
+        yaml,
+        config,
+        &api,
+        &[("DEMO_BASIC_USERNAME", "a"), ("DEMO_BASIC_PASSWORD", "b")],
+    ))
+    .await;
+    assert_eq!(
+        [sent(&api, "authorization"), sent(&api, "x-id")],
+        [["Basic YTpi", ""], ["", "id-1"]]
+    );
+}
+
+#[test]
+fn a_file_is_streamed_to_s3_and_signed_whole_for_any_other_service() {
+    let body = "requestBody: {content: {application/octet-stream: {schema: {type: string, format: binary}}}}";
+    let (project, api) = (Project::with_spec(&operation("PUT /a", body)), Stub::new([ok("{}")]));
+    for service in ["s3", "lambda"] {
+        project
+            .file("mcpgen.toml", format!("services.demo.aws.service = '{service}'"))
+            .file("a.txt", "abc");
+        let mut command = project.command();
+        command.args([
+            "call",
+            "demo_op",
+            "--base-url",
+            &api.url,
+            "--args",
+            r#"{"body": "file:a.txt"}"#,
+        ]);
+        Run::of(command.env("AWS_ACCESS_KEY_ID", "id").env("AWS_SECRET_ACCESS_KEY", "key")).ok();
+    }
+    let hash = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    assert_eq!(sent(&api, "x-amz-content-sha256"), ["UNSIGNED-PAYLOAD", hash]);
+    assert!(api.seen().iter().all(|seen| seen.body == "abc"));
+}
+
+#[tokio::test]
 async fn a_wrong_password_is_not_shown_and_not_tried_again_at_once() {
     let api = Stub::new([answer(400, "s3cret-word is wrong")]);
     let runtime = configured(WITH_LOGIN, SESSION, &api, &USER);

@@ -1,24 +1,13 @@
-//! Works out a login: its endpoints, its client and its scopes.
+//! Works out a login: its endpoints and its client, and then the steps of its flow.
 
 use indexmap::IndexSet;
 use url::Url;
 
-use super::{Login, LoginFile, file_of};
-use crate::model::ir::{FlowKind, OAuthUrls, Operation, SecurityScheme, Service};
-use crate::runtime::auth::oauth::{
-    Authorization, DeviceCode, Metadata, Sending, Token, Transport, web_url,
-};
-use crate::runtime::auth::provider::{Endpoint, Provider};
-use crate::runtime::{CallError, Request, Runtime, Target};
-
-/// A service that a user can log in to, and the file for that login.
-#[derive(Clone)]
-pub(crate) struct Account {
-    pub(super) runtime: Runtime,
-    /// The service's place in the runtime.
-    pub(super) at: usize,
-    pub(crate) file: LoginFile,
-}
+use super::{Account, Login, scopes};
+use crate::model::ir::FlowKind;
+use crate::runtime::auth::oauth::{Authorization, DeviceCode, Metadata, Token};
+use crate::runtime::auth::provider::Endpoint;
+use crate::runtime::{CallError, Target, outbound};
 
 /// A login that is about to be made.
 pub(crate) struct Plan {
@@ -34,23 +23,6 @@ pub(crate) struct Plan {
 }
 
 impl Account {
-    /// That of an API.
-    pub(crate) fn of_service(runtime: &Runtime, at: usize) -> Result<Self, CallError> {
-        let service = &runtime.compiled().services()[at];
-        let file = file_of(service, &runtime.0.states[at]).ok_or_else(|| {
-            let name = &service.name;
-            CallError::auth(format!("the spec of `{name}` names no page where a user signs in"))
-                .with_help(format!(
-                    "If it has one, give its `issuer` under [services.{name}.oauth] in the config."
-                ))
-        })?;
-        Ok(Self { runtime: runtime.clone(), at, file })
-    }
-
-    pub(crate) fn service(&self) -> &Service {
-        &self.runtime.compiled().services()[self.at]
-    }
-
     /// A login for the tools that are kept, with `more` scopes. With `device`, it needs no browser.
     pub(crate) async fn plan(&self, device: bool, more: &[String]) -> Result<Plan, CallError> {
         let (service, target) = (self.service(), self.target()?);
@@ -79,9 +51,7 @@ impl Account {
         let token_url = provider.token_url(Endpoint::Token(flow)).await?;
         let refresh_url = provider.token_url(Endpoint::Refresh(Some(flow))).await?;
         // Before the user is troubled for a login that could not be finished.
-        [&start_url, &token_url]
-            .into_iter()
-            .try_for_each(|url| crate::runtime::outbound::admit(target, url))?;
+        [&start_url, &token_url].into_iter().try_for_each(|url| outbound::admit(target, url))?;
         // Where the endpoints are named, the document only adds to them.
         let metadata = provider.metadata().await.ok().flatten();
 
@@ -89,7 +59,7 @@ impl Account {
         client.in_form |= metadata.as_ref().is_some_and(Metadata::wants_secret_in_form);
         let scopes = match provider.chosen_scopes()? {
             Some(chosen) => chosen.split_whitespace().map(str::to_owned).collect(),
-            None => scopes_of(service, provider.urls, metadata.as_ref()),
+            None => scopes::needed(service, provider.urls, metadata.as_ref()),
         };
         let scopes: IndexSet<_> = scopes.iter().chain(more).map(String::as_str).collect();
         let urls =
@@ -107,44 +77,6 @@ impl Account {
             ..Login::default()
         };
         Ok(Plan { account: self.clone(), flow, start_url, token_url, metadata, login })
-    }
-
-    /// Forgets the login, if there is one, and says whether its server has revoked it too.
-    pub(crate) async fn log_out(&self) -> Result<Option<bool>, CallError> {
-        let Some(login) = self.file.remove().await? else { return Ok(None) };
-        let Some(url) = login.revocation_url.as_deref().and_then(web_url) else {
-            return Ok(Some(false));
-        };
-        let token = login.refresh_token.as_ref().unwrap_or(&login.access_token);
-        Ok(Some(login.client.revoke(self, &url, token).await))
-    }
-
-    /// An operation to stand for the service, with no server of its own if there is such a one.
-    fn target(&self) -> Result<Target<'_>, CallError> {
-        let service = self.service();
-        let operation = service.all_operations().min_by_key(|operation| operation.server.is_some());
-        let operation = operation
-            .ok_or_else(|| CallError::user(format!("no tool of `{}` is kept", service.name)))?;
-        Ok(self.runtime.target_at(self.at, operation))
-    }
-
-    /// The scheme that most tools take, of those that have a login.
-    pub(super) fn provider(&self) -> Result<Provider<'_>, CallError> {
-        let (service, target) = (self.service(), self.target()?);
-        let takers = |name: &str| {
-            let takes = |tool: &&Operation| tool.security.iter().any(|way| way.contains_key(name));
-            service.all_operations().filter(takes).count()
-        };
-        let best = service.login_schemes().min_by_key(|(name, _)| std::cmp::Reverse(takers(name)));
-        let (name, urls) =
-            best.ok_or_else(|| CallError::auth("the service has no OAuth scheme"))?;
-        Ok(Provider::new(target, name, urls))
-    }
-}
-
-impl Transport for Account {
-    fn send(&self, request: Request) -> Result<Sending, CallError> {
-        self.target()?.send(request)
     }
 }
 
@@ -224,45 +156,4 @@ impl Plan {
 
     /// The redirect URI where the config has none. It gets any free port.
     pub(crate) const REDIRECT_URI: &str = "http://127.0.0.1/callback";
-}
-
-/// The scopes that the tools need, and those that a lasting login needs.
-fn scopes_of(service: &Service, urls: &OAuthUrls, metadata: Option<&Metadata>) -> Vec<String> {
-    let is_oauth =
-        |name: &str| matches!(service.security_schemes.get(name), Some(SecurityScheme::OAuth(_)));
-    let mut choices: Vec<Vec<Vec<&String>>> = (service.all_operations())
-        .map(|operation| {
-            let ways =
-                operation.security.iter().filter(|way| way.keys().any(|name| is_oauth(name)));
-            let mut ways: Vec<Vec<_>> = ways
-                .map(|way| {
-                    way.iter().filter(|(name, _)| is_oauth(name)).flat_map(|(_, it)| it).collect()
-                })
-                .collect();
-            // Where the spec names no scope, the config's `requirements` may.
-            ways.iter_mut()
-                .filter(|way| way.is_empty())
-                .for_each(|way| way.extend(&operation.requires.scopes));
-            ways
-        })
-        .collect();
-    // Tools that leave no choice come first, since their scopes may do for the others too.
-    choices.sort_by_key(Vec::len);
-    let mut scopes = IndexSet::<&String>::new();
-    for ways in choices {
-        let new = |way: &Vec<&String>| way.iter().filter(|scope| !scopes.contains(**scope)).count();
-        let cheapest = ways.into_iter().min_by_key(new);
-        scopes.extend(cheapest.into_iter().flatten());
-    }
-    let supported = metadata.map(|it| it.list("scopes_supported")).unwrap_or_default();
-    let mut scopes: Vec<_> = scopes.into_iter().cloned().collect();
-    let is_openid = urls.discovery_url.is_some() && urls.flows.is_empty();
-    if (is_openid || scopes.is_empty()) && supported.contains(&"openid") {
-        scopes.insert(0, "openid".into());
-    }
-    // With no scope at all a server grants its default ones, which this one alone would replace.
-    if !scopes.is_empty() && supported.contains(&"offline_access") {
-        scopes.push("offline_access".into());
-    }
-    scopes
 }

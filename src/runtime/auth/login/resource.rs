@@ -20,6 +20,13 @@ const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 /// A request that changes nothing, and that a protected server answers with its challenge.
 const PING: &str = r#"{"jsonrpc":"2.0","id":0,"method":"ping"}"#;
 
+impl LoginFile {
+    /// A token is issued for one server, so the path counts too.
+    pub(crate) fn of_server(upstream: &Upstream, url: &Url) -> Option<Self> {
+        Self::new(&upstream.name, &address(url))
+    }
+}
+
 impl Account {
     /// That of the MCP server at `url`, for a login that is stored.
     pub(crate) fn of_server(upstream: &Upstream, url: &Url) -> Result<Self, CallError> {
@@ -98,10 +105,7 @@ impl Account {
         };
         let runtime = Runtime::builder(Compiled::new(vec![service])).build();
         let runtime = runtime.map_err(|why| CallError::system(why.to_string()))?;
-        let file = LoginFile::new(&upstream.name, &address(url));
-        let file =
-            file.ok_or_else(|| CallError::system("the home folder is not known; set HOME"))?;
-        Ok(Self { runtime, at: 0, file })
+        Self::new(runtime, 0, LoginFile::of_server(upstream, url))
     }
 
     async fn challenge(&self, url: &Url) -> Result<Challenge, CallError> {

@@ -12,7 +12,7 @@ use super::Values;
 use super::signed_in::{self, SignedIn};
 use crate::model::ir::Upstream;
 use crate::runtime::CallError;
-use crate::runtime::auth::login::{Account, Login};
+use crate::runtime::auth::login::{Account, Login, LoginFile};
 use crate::support::http::root_cause;
 use crate::support::secrets;
 
@@ -61,7 +61,8 @@ pub(crate) fn url_of(upstream: &Upstream) -> Result<Url, CallError> {
 
 /// The login that goes to a server, as it is stored now.
 pub(super) fn login(upstream: &Upstream) -> Option<Login> {
-    account(upstream, &url_of(upstream).ok()?)?.file.read()
+    upstream.url.as_ref().filter(|_| !upstream.has_authorization())?;
+    LoginFile::of_server(upstream, &url_of(upstream).ok()?)?.read()
 }
 
 fn account(upstream: &Upstream, url: &Url) -> Option<Account> {
