@@ -90,6 +90,7 @@ pub(super) fn failure_in(error: &StreamableHttpError<reqwest::Error>) -> Option<
     error.get_ref()?.downcast_ref().cloned()
 }
 
+#[allow(clippy::mutable_key_type, reason = "the trait gives the headers in this form")]
 impl StreamableHttpClient for SignedIn {
     type Error = reqwest::Error;
 
