@@ -125,6 +125,8 @@ impl Mock {
     }
 }
 
+/// A server that has credentials says where they go before all else.
 fn first_line(stream: impl Read) -> String {
-    BufReader::new(stream).lines().next().unwrap().unwrap()
+    let mut lines = BufReader::new(stream).lines().map(Result::unwrap);
+    lines.find(|line| !line.contains("secrets go to")).unwrap()
 }
