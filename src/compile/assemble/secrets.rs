@@ -7,8 +7,6 @@ use crate::model::ir::Service;
 use crate::model::{Config, Diagnostic};
 use crate::support::secrets::strip_url;
 
-const USE_A_VARIABLE: &str = "write `${VARIABLE}` in its place";
-
 pub(super) fn warnings(service: &Service, config: &Config) -> Vec<Diagnostic> {
     let Some((key, own)) = config.service(&service.name) else { return Vec::new() };
     let warning = |keys: &[&str], what: &str, help: &str| {
@@ -18,11 +16,7 @@ pub(super) fn warnings(service: &Service, config: &Config) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for (name, _) in own.headers.iter().filter(|(name, it)| service.spells_out_secret(name, it)) {
         let what = format!("the header `{name}`");
-        warnings.push(warning(&["headers", name], &what, USE_A_VARIABLE));
-    }
-    for name in service.oauth_secrets() {
-        let what = format!("the parameter `{name}`");
-        warnings.push(warning(&["oauth", "parameters", name], &what, USE_A_VARIABLE));
+        warnings.push(warning(&["headers", name], &what, "write `${VARIABLE}` in its place"));
     }
     if own.base_url.as_deref().and_then(strip_url).is_some() {
         let help = format!("give the URL in {}", service.variable_name("BASE_URL"));

@@ -20,15 +20,6 @@ impl Service {
         !secrets::written_in(template, self.is_credential_header(name, template)).is_empty()
     }
 
-    /// The names of the config's OAuth parameters that have a secret written out.
-    pub(crate) fn oauth_secrets(&self) -> impl Iterator<Item = &String> {
-        let parameters = self.oauth.iter().flat_map(|oauth| &oauth.parameters);
-        let has_one = |(name, value): &(&String, &String)| {
-            !secrets::written_in(value, secrets::is_secret_argument(name, value)).is_empty()
-        };
-        parameters.filter(has_one).map(|(name, _)| name)
-    }
-
     /// The variable that stands for a pinned secret in the output.
     pub(crate) fn variable_of_pin(&self, pinned: &Pinned) -> String {
         self.variable_name(&format!("pin {}", pinned.argument.key))
@@ -51,7 +42,6 @@ impl Service {
         let base_url = self.base_url.as_deref().and_then(secrets::strip_url);
         let has_secret = base_url.is_some()
             || self.headers.iter().any(|(name, value)| self.spells_out_secret(name, value))
-            || self.oauth_secrets().next().is_some()
             || self.pins().any(|pinned| pinned.written_secret().is_some());
         let mut clean = has_secret.then(|| self.clone())?;
         clean.base_url = base_url.or(clean.base_url);
@@ -64,9 +54,6 @@ impl Service {
             }
             !self.spells_out_secret(name, value)
         });
-        if let Some(oauth) = &mut clean.oauth {
-            self.oauth_secrets().for_each(|name| drop(oauth.parameters.shift_remove(name)));
-        }
         let pins = clean.all_operations_mut().flat_map(|operation| &mut operation.pinned);
         for pinned in pins.filter(|pinned| pinned.written_secret().is_some()) {
             pinned.value = format!("${{{}}}", self.variable_of_pin(pinned)).into();
