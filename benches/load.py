@@ -283,7 +283,7 @@ def report(run: Run, api: Api, elapsed: float, cpu: float) -> bool:
     growth = run.memory_kib[-1] / run.memory_kib[-2]
     median, slow = (sorted(run.seconds)[int(run.calls * share)] * 1000 for share in (0.5, 0.99))
     print(f"{run.calls} calls in {elapsed:.1f} s; median {median:.0f} ms, 99th percentile {slow:.0f} ms")
-    print(f"{cpu / run.calls * 1e6:.0f} µs of the replicas' CPU for a call, so {run.calls / cpu:.0f} a second on a core")
+    print(f"{cpu / run.calls * 1e6:.0f} µs of the replicas' CPU a call, so {run.calls / cpu:.0f} a second on a core")
     print(f"{len(api.failed)} of {api.gets} GETs failed and were retried; {len(api.posts)} POSTs")
     print(f"lost {len(run.lost)}, to the wrong caller {run.misdirected}, POSTs repeated {repeated}", *run.lost[:3])
     print(f"the stopped replica exited with {stopped}")
@@ -296,7 +296,8 @@ def report_audit(run: Run) -> bool:
     made = Counter((line["caller"], line["path"]) for line in lines if line["outcome"] == "ok")
     refused = sum(line["outcome"] == "refused" for line in lines)
     print(f"{run.put_off} calls were refused while the store was down, and sent again")
-    print(f"the audit has {(made & run.made).total()} of the calls, {(made - run.made).total()} others, {refused} refusals")
+    found, others = (made & run.made).total(), (made - run.made).total()
+    print(f"the audit has {found} of the calls, {others} others, and {refused} refusals")
     return made == run.made and refused == run.put_off
 
 

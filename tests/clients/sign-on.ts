@@ -27,7 +27,7 @@ async function startIssuer(origin: string, format: Format): Promise<[string, Ser
   const client = (id: string, path: string) => ({ client_id: id, client_secret: `${id}-secret`, redirect_uris: [origin + path] });
   const provider = new Provider(url, {
     clients: [client("server", "/connect/callback"), client("pets", "/connect/callback/pets")],
-    scopes: ["openid", "profile", "mcp"],
+    scopes: ["openid", "offline_access", "profile", "mcp"],
     extraTokenClaims: () => ({ groups: ["staff"] }),
     features: {
       devInteractions: { enabled: false },
@@ -109,7 +109,7 @@ for (const format of ["jwt", "opaque"] as const) {
     identity = "connect"
     oauth = { issuer = "${issuer}", client_id = "pets", scopes = ["openid"] }
   `);
-  const env = { MCPGEN_CLIENT_ID: "server", MCPGEN_CLIENT_SECRET: "server-secret", PETS_CLIENT_SECRET: "pets-secret" };
+  const env = { MCPGEN_CLIENT_ID: "server", MCPGEN_CLIENT_SECRET: "server-secret", PETS_OAUTH_CLIENT_SECRET: "pets-secret" };
   const server = spawn(process.argv[2], ["serve", "pets.yaml", "--config", "team.toml", "--http", String(port)], { env });
   try {
     for await (const line of createInterface(server.stderr)) if (line.includes("serving")) break;

@@ -63,7 +63,8 @@ def try_prometheus(target: str) -> None:
         for _ in range(60):
             time.sleep(0.5)
             with suppress(httpx.HTTPError, ValueError):
-                if found := httpx.get(f"http://{address}/api/v1/query", params={"query": query}).json()["data"]["result"]:
+                answer = httpx.get(f"http://{address}/api/v1/query", params={"query": query})
+                if found := answer.json()["data"]["result"]:
                     break
         prometheus.terminate()
     assert [series["value"][1] for series in found] == ["2"], found
@@ -85,7 +86,8 @@ def main() -> None:
         finally:
             server.terminate()
     request, call = SPANS
-    assert (call.name, call.kind, request.name, request.kind) == ("tools/call pets_get", Span.SPAN_KIND_SERVER, "GET", Span.SPAN_KIND_CLIENT)
+    assert (call.name, call.kind) == ("tools/call pets_get", Span.SPAN_KIND_SERVER)
+    assert (request.name, request.kind) == ("GET", Span.SPAN_KIND_CLIENT)
     assert (request.trace_id, request.parent_span_id) == (call.trace_id, call.span_id)
     assert {pair.key: pair.value.int_value for pair in request.attributes}["http.response.status_code"] == 200
     print("ok  spans, by opentelemetry-proto")
