@@ -171,7 +171,7 @@ pub(super) async fn serve(server: &Server, mut http: Http) -> Result<(), Error> 
         || !http.hosts.is_empty()
         || http.guard.sign_on.is_some();
     let (config, guard) = (Arc::new(http.config()?), Arc::new(http.guard));
-    let (a2a, card) = http.a2a.then(|| a2a::routes(&config, &guard)).unwrap_or_default();
+    let (a2a, card) = if http.a2a { a2a::routes(&config, &guard) } else { Default::default() };
     let router = Router::new()
         .route("/mcp", any(mcp).with_state(config))
         .route_layer(middleware::from_fn_with_state(server.clone(), cancel::heed))
