@@ -18,6 +18,7 @@ use crate::runtime::{
     Arguments, Call, CallError, Content, Request, Runtime, ToolResult, UNFINISHED,
 };
 use crate::server::{ApiArgs, block_on, unless_interrupted};
+use crate::support::exact;
 use crate::support::files::read_text;
 
 /// Call a tool from the shell, or many from a file
@@ -207,8 +208,8 @@ async fn batch(runtime: &Runtime, args: &Args, shared: &Call, lines: &str) -> bo
 /// A line's arguments go on top of those of `--args`.
 fn parse_line(shared: &Call, line: &str) -> serde_json::Result<Call> {
     let Line { tool, arguments } = match shared.tool.as_str() {
-        "" => serde_json::from_str(line)?,
-        tool => Line { tool: tool.to_owned(), arguments: serde_json::from_str(line)? },
+        "" => exact::parse(line)?,
+        tool => Line { tool: tool.to_owned(), arguments: exact::parse(line)? },
     };
     Ok(Call::new(tool, shared.arguments.clone().into_iter().chain(arguments).collect()))
 }
@@ -233,7 +234,7 @@ fn read_arguments(given: Option<&str>) -> Result<Arguments, Error> {
             .strip_prefix('@')
             .map_or_else(|| Ok(text.to_owned()), |file| read(file.as_ref()))?,
     };
-    serde_json::from_str(&text).map_err(|why| {
+    exact::parse(&text).map_err(|why| {
         Error::Usage(format!("--args must be a JSON object, such as '{{\"id\": 7}}': {why}"))
     })
 }

@@ -125,7 +125,7 @@ impl Compiled {
     pub(crate) fn retain(&mut self, filter: &Filter) {
         reach::set_aside(&mut self.services, |step| filter.excludes(step));
         for service in &mut self.services {
-            service.operations.retain(|operation| filter.keeps(operation));
+            service.retain(|operation| filter.keeps(operation));
         }
         reach::settle(&mut self.services);
         self.graph = OnceLock::new();

@@ -33,6 +33,8 @@ pub struct Call {
     pub(super) items_before: Option<u64>,
     /// What a workflow asks of it, if it is a step.
     pub(super) step: Option<Box<AsStep>>,
+    /// The number of the first page, where they were counted.
+    pub(super) first_page: Option<u64>,
 }
 
 /// What travels with a call, and with each call that it leads to.

@@ -22,6 +22,7 @@
 //! ```
 
 mod arguments;
+mod aside;
 pub(crate) mod auth;
 pub(crate) mod backend;
 mod builder;
@@ -42,9 +43,11 @@ mod render;
 mod reply;
 mod request;
 mod result;
+mod routes;
 #[cfg(feature = "scripts")]
 pub(crate) mod script;
 mod select;
+mod sniff;
 mod state;
 pub(crate) mod store;
 pub(crate) mod typed;
@@ -78,7 +81,7 @@ use self::builder::{Handler, Settings};
 pub(crate) use self::environment::Environment;
 #[cfg(feature = "server")]
 pub(crate) use self::origins::Blanket;
-use self::pipeline::{Executed, Reader};
+use self::pipeline::Reader;
 #[cfg(feature = "server")]
 pub(crate) use self::progress::Progress;
 pub(crate) use self::render::View;
@@ -106,6 +109,7 @@ struct Shared {
     credential_headers: Vec<String>,
     /// The runtime of all tools, if this one has only those of a role.
     whole: Option<Runtime>,
+    routes: OnceLock<routes::Routes>,
 }
 
 /// An operation, with all that a call to it draws on.
@@ -126,6 +130,7 @@ impl Shared {
             states: states.collect::<Result<_, _>>()?,
             index: OnceLock::new(),
             may_ask: OnceLock::new(),
+            routes: OnceLock::new(),
             custom_tools: settings.custom_tools.clone(),
             credential_headers: services()
                 .filter_map(Service::credential_header)
@@ -221,8 +226,8 @@ impl Runtime {
         if call.context.wants_whole {
             return script::uncut(self, call).await;
         }
-        let executed = self.execute(call, Reader::Model).await;
-        executed.and_then(Executed::render).unwrap_or_else(ToolResult::from)
+        let rendered = async { self.execute(call, Reader::Model).await?.render().await };
+        rendered.await.unwrap_or_else(ToolResult::from)
     }
 
     /// Makes one request, with its retries, and gives the whole reply, whatever its status.
@@ -280,10 +285,9 @@ impl Runtime {
 
     /// What a workflow's step calls, which may be an operation that is no tool.
     fn callee(&self, name: &str) -> Result<Target<'_>, CallError> {
-        let Shared { compiled, settings, states, .. } = &*self.0;
-        let unlisted = compiled.services().iter().zip(states).find_map(|(service, state)| {
+        let unlisted = self.0.compiled.services().iter().enumerate().find_map(|(at, service)| {
             let operation = service.unlisted.iter().find(|operation| operation.name == name)?;
-            Some(Target { runtime: self, settings, state, service, operation })
+            Some(self.target_at(at, operation))
         });
         unlisted.map_or_else(|| self.find(name), Ok)
     }

@@ -1,6 +1,9 @@
 //! The way that every call takes, whoever makes it. A rule for all calls is written here, once.
 
-use super::arguments::{Checked, Controls};
+use std::borrow::Cow;
+
+use super::arguments::{Checked, Controls, take_aliases};
+use super::aside::aside;
 use super::auth::identity;
 use super::builder::Handler;
 use super::call::CallContext;
@@ -15,6 +18,7 @@ use super::{
     render,
 };
 use crate::model::ir::Kind;
+use crate::support::exact;
 
 /// Who reads a reply.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,13 +72,13 @@ impl Runtime {
         let reply = once(target, checked, |checked| async {
             record::admit().await?;
             let destination = destination(target, &checked)?;
-            let reply = redact(target.operation, backend::call(target, checked).await)?;
+            let reply = redacted(target, backend::call(target, checked).await).await?;
             save(target, reply.with_secrets_of(target), destination, &controls).await
         });
         let reply = reply.await?;
         // The selection is in the file, and is not for what is said of the file.
         controls.select.take_if(|_| controls.save.is_some());
-        let reply = if reader == Reader::Model { reply.masked() } else { reply };
+        let reply = if reader == Reader::Model { masked(reply).await } else { reply };
         Ok(Executed { target, controls, reply })
     }
 
@@ -98,6 +102,10 @@ impl Runtime {
         mut call: Call,
         handler: &Handler,
     ) -> Result<ToolResult, CallError> {
+        // A handler reads plain JSON values.
+        if let Cow::Owned(rounded) = exact::rounded(&call.arguments) {
+            call.arguments = rounded;
+        }
         let Some(target) = self.target(&call.tool) else {
             record::admit().await?;
             return Ok(handler(self.clone(), call).await);
@@ -129,14 +137,18 @@ impl Runtime {
     /// A call's arguments, checked and mended as they are before a backend gets them.
     pub(super) fn checked_arguments(&self, call: &Call) -> Result<Arguments, CallError> {
         let checked = check_arguments(self.find(&call.tool)?, call.clone(), Reader::Model)?;
-        Ok(crate::support::exact::rounded(checked.values()).into_owned())
+        Ok(exact::rounded(checked.values()).into_owned())
     }
 }
 
 impl Executed<'_> {
     /// Selects from the reply, cuts it to the budget and words it, for a model.
-    pub(super) fn render(self) -> Result<ToolResult, CallError> {
-        render::result(self.target, self.reply.error_for_status()?, &self.controls)
+    pub(super) async fn render(self) -> Result<ToolResult, CallError> {
+        let Self { target, controls, reply } = self;
+        let bytes = reply.body.len();
+        let work =
+            move |target: Target<'_>| render::result(target, reply.error_for_status()?, &controls);
+        target.aside(bytes, work).await
     }
 }
 
@@ -156,6 +168,20 @@ fn permit(target: Target<'_>, context: &CallContext) -> Result<(), CallError> {
         Kind::Http | Kind::GraphQl(_) | Kind::Guide | Kind::Workflow(_) => return Ok(()),
     };
     Err(CallError::auth(refusal))
+}
+
+async fn redacted(
+    target: Target<'_>,
+    outcome: Result<Reply, CallError>,
+) -> Result<Reply, CallError> {
+    let has_work = |_: &&Reply| !target.operation.curation.redact.is_empty();
+    let bytes = outcome.as_ref().ok().filter(has_work).map_or(0, |reply| reply.body.len());
+    target.aside(bytes, move |target| redact(target.operation, outcome)).await
+}
+
+async fn masked(reply: Reply) -> Reply {
+    let bytes = if reply.secrets.is_empty() { 0 } else { reply.body.len() };
+    aside(bytes, move || reply.masked()).await
 }
 
 /// The file that `_save` names, if it can be written.
@@ -181,8 +207,11 @@ async fn save(
         reply.notes.insert("save".into(), "Nothing was saved.".into());
         return Ok(reply);
     }
-    if let Some(selection) = &controls.select {
-        reply = render::select_in(target.operation, reply.masked(), selection)?;
+    if let Some(selection) = controls.select.clone() {
+        let bytes = reply.body.len();
+        let work =
+            move |it: Target<'_>| render::select_in(it.operation, reply.masked(), &selection);
+        reply = target.aside(bytes, work).await?;
     }
     Box::pin(destination.fill(reply, target.timeout())).await
 }
@@ -192,6 +221,7 @@ fn check_arguments(
     mut call: Call,
     reader: Reader,
 ) -> Result<Checked<'_>, CallError> {
+    take_aliases(target.operation, &mut call.arguments);
     let controls = match reader {
         Reader::Model => Controls::take(target.operation, &mut call.arguments)?,
         Reader::Program => Controls::default(),

@@ -1,16 +1,15 @@
 //! What a backend gives: the whole reply, as data.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 use reqwest::StatusCode;
 use reqwest::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue};
 use url::Url;
 
 use super::files::Unread;
-use super::{Arguments, Call, CallError, Content};
+use super::{Arguments, Call, CallError, Content, sniff};
 use crate::support::json;
 use crate::support::media::{MediaKind, essence};
 use crate::support::secrets::Secrets;
@@ -171,21 +170,15 @@ impl Reply {
     /// Nothing if the body is bytes. JSON counts as JSON under any label of text.
     pub(super) fn decoded(&self) -> Option<Decoded> {
         let media_type = self.media_type();
-        let is_text = match MediaKind::of(&media_type) {
+        let text = match MediaKind::of(&media_type) {
             // The client removes this header when it unpacks, so the body is still packed.
-            _ if self.header(CONTENT_ENCODING).is_some_and(is_packing) => false,
-            _ if media_type.is_empty() => {
-                str::from_utf8(&self.body).is_ok_and(|text| !text.contains('\0'))
+            _ if self.header(CONTENT_ENCODING).is_some_and(is_packing) => return None,
+            MediaKind::Binary if !media_type.ends_with("+xml") => {
+                sniff::text(&media_type, &self.body, self.encoding(&media_type))?
             }
-            // What servers say when they have not been told a type.
-            _ if media_type == "application/octet-stream" => {
-                self.body.starts_with(b"{") && self.json::<serde::de::IgnoredAny>().is_ok()
-            }
-            MediaKind::Binary => media_type.ends_with("+xml"),
-            MediaKind::Multipart => str::from_utf8(&self.body).is_ok(),
-            _ => true,
+            MediaKind::Multipart => str::from_utf8(&self.body).ok()?.into(),
+            _ => self.encoding(&media_type).decode(&self.body).0,
         };
-        let text = is_text.then(|| self.decode(&media_type))?;
         let is_json = media_type.contains("json") || text.trim_start().starts_with(['{', '[']);
         Some(match is_json.then(|| json::compact(&text)).flatten() {
             Some(json) => Decoded::Json(json),
@@ -193,18 +186,15 @@ impl Reply {
         })
     }
 
-    fn decode(&self, media_type: &str) -> Cow<'_, str> {
+    fn encoding(&self, media_type: &str) -> &'static Encoding {
+        // JSON is UTF-8 (RFC 8259), though some servers add their default charset to every type.
+        if MediaKind::of(media_type) == MediaKind::Json && str::from_utf8(&self.body).is_ok() {
+            return UTF_8;
+        }
         let parameters = self.header(CONTENT_TYPE).unwrap_or_default().split(';');
         let label = (parameters.filter_map(|parameter| parameter.split_once('=')))
             .find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
-        let encoding = label.and_then(|(_, label)| {
-            encoding_rs::Encoding::for_label(label.trim_matches('"').as_bytes())
-        });
-        // JSON is UTF-8 (RFC 8259), though some servers add their default charset to every type.
-        let is_mislabelled =
-            || MediaKind::of(media_type) == MediaKind::Json && str::from_utf8(&self.body).is_ok();
-        let other = encoding.filter(|encoding| *encoding != UTF_8 && !is_mislabelled());
-        other.unwrap_or(UTF_8).decode(&self.body).0
+        sniff::encoding(label.map(|(_, label)| label.trim_matches('"')), &self.body)
     }
 }
 

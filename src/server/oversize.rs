@@ -1,7 +1,11 @@
 //! Refuses a message that is too large before it is decoded, which takes some 250 bytes a value.
 
+use std::borrow::Cow;
+
 use rmcp::ErrorData;
 use rmcp::model::{RequestId, ServerJsonRpcMessage};
+
+use crate::support::exact;
 
 /// Room for a file of 12 MiB as base64.
 pub(super) const MAX_BYTES: usize = 16 << 20;
@@ -33,14 +37,18 @@ impl Incoming {
         }
     }
 
-    /// The whole message, or the answer that refuses it.
+    /// The whole message, with its long numbers safe from the decoder, or the answer that refuses it.
     pub(super) fn finish(self) -> Result<Vec<u8>, Box<ServerJsonRpcMessage>> {
         #[derive(serde::Deserialize)]
         struct Head {
             id: RequestId,
         }
         if !self.is_too_large() {
-            return Ok(self.text);
+            let marked = match str::from_utf8(&self.text).map(exact::mark) {
+                Ok(Cow::Owned(marked)) => Some(marked.into_bytes()),
+                _ => None,
+            };
+            return Ok(marked.unwrap_or(self.text));
         }
         let message = format!(
             "a request may have {} MiB and {MAX_VALUES} JSON values, and this has {} bytes and {} \

@@ -62,7 +62,7 @@ pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
 
 /// The members with the nearest float for each marked number. They are borrowed if there is none.
 pub(crate) fn rounded(members: &Map<String, Value>) -> Cow<'_, Map<String, Value>> {
-    if MARK.get().is_none() || !members.values().any(holds_mark) {
+    if MARK.get().is_none() || !members.values().any(|it| holds(it, |_| true)) {
         return Cow::Borrowed(members);
     }
     let mut members = members.clone();
@@ -70,11 +70,21 @@ pub(crate) fn rounded(members: &Map<String, Value>) -> Cow<'_, Map<String, Value
     Cow::Owned(members)
 }
 
-fn holds_mark(value: &Value) -> bool {
+/// The value with the digits of each marked number as a plain string, to be shown or compared.
+pub(crate) fn spelt(value: &Value) -> Value {
     match value {
-        Value::Array(items) => items.iter().any(holds_mark),
-        Value::Object(members) => members.values().any(holds_mark),
-        scalar => digits(scalar).is_some(),
+        Value::Array(items) => items.iter().map(spelt).collect(),
+        Value::Object(members) => members.iter().map(|(name, it)| (name, spelt(it))).collect(),
+        scalar => digits(scalar).map_or_else(|| scalar.clone(), Value::from),
+    }
+}
+
+/// Whether a value holds a marked number whose digits pass `test`.
+pub(crate) fn holds(value: &Value, test: fn(&str) -> bool) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| holds(item, test)),
+        Value::Object(members) => members.values().any(|member| holds(member, test)),
+        scalar => digits(scalar).is_some_and(test),
     }
 }
 

@@ -107,10 +107,47 @@ pub(crate) fn placeholders(mut template: &str) -> impl Iterator<Item = &str> {
 /// What is before the first placeholder, in it and after it. A stray brace, or `{}`, is text.
 pub(crate) fn split_placeholder(template: &str) -> Option<(&str, &str, &str)> {
     let mut end = 0;
-    template.split_inclusive('}').find_map(|piece| {
+    let (before, held, after) = template.split_inclusive('}').find_map(|piece| {
         end += piece.len();
         let (_, held) = piece.strip_suffix('}')?.rsplit_once('{')?;
         (!held.is_empty()).then(|| (&template[..end - held.len() - 2], held, &template[end..]))
+    })?;
+    // A constraint may have braces of its own, as in `{year:\d{4}}`.
+    let outer = || {
+        let start = before.find('{').filter(|at| before[*at..].contains(':'))?;
+        let mut depth = 0;
+        let closes = |c: char| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            depth == 0
+        };
+        let end = start + template[start..].find(closes)?;
+        (end > before.len())
+            .then(|| (&template[..start], &template[start + 1..end], &template[end + 1..]))
+    };
+    // Postman writes `{{id}}`.
+    let doubled = || Some((before.strip_suffix('{')?, held, after.strip_prefix('}')?));
+    outer().or_else(doubled).or(Some((before, held, after)))
+}
+
+/// Where a path holds a parameter without braces: `:id`, `:id(\d+)`, `*rest` or `<int:id>`.
+pub(crate) fn unbraced_placeholder(path: &str, name: &str) -> Option<std::ops::Range<usize>> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    path.match_indices(name).find_map(|(at, _)| {
+        let (before, after) = (&path[..at], &path[at + name.len()..]);
+        let start = before.rfind('<').filter(|start| !before[*start..].contains(['>', '/']));
+        if let Some(start) =
+            start.filter(|_| before.ends_with(['<', ':']) && after.starts_with('>'))
+        {
+            return Some(start..at + name.len() + 1);
+        }
+        // In `/things:search` and `/{name}:cancel`, the colon starts a method.
+        let lead = before.strip_suffix([':', '*'])?;
+        if lead.ends_with(|c| is_word(c) || c == '}' || c == ':') || after.starts_with(is_word) {
+            return None;
+        }
+        let pattern = after.strip_prefix('(');
+        let after = pattern.and_then(|rest| rest.split_once(')')).map_or(after, |(_, rest)| rest);
+        Some(lead.len()..path.len() - after.trim_start_matches(['*', '+']).len())
     })
 }
 

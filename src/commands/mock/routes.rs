@@ -151,11 +151,11 @@ fn path_parameter<'a>(operation: &'a Operation, name: &str) -> Option<&'a Argume
 }
 
 fn pieces(operation: &Operation) -> Vec<Piece> {
-    let mut rest = operation.path_and_query().0.trim_end_matches('/');
+    let template = operation.template();
+    let mut rest = template.trim_end_matches('/');
     let mut pieces = Vec::new();
     while let Some((text, name, after)) = crate::support::text::split_placeholder(rest) {
-        let has_slashes =
-            path_parameter(operation, name).is_some_and(|it| it.encoding.multi_segment);
+        let has_slashes = operation.holds_segments(name);
         pieces.extend([
             Piece::Text(text.into()),
             Piece::Parameter { name: name.into(), has_slashes },

@@ -5,10 +5,6 @@ use serde_json::Value;
 use super::pins;
 use crate::model::ir::{Argument, Operation, Place, Schema, Schemas};
 
-fn is_named(argument: &Argument, name: &str) -> bool {
-    argument.key == name || argument.name == name && argument.place != Place::Body
-}
-
 /// Changes the schema of each argument of this name, or else that of a field of the whole body.
 ///
 /// With `is_optional`, it is no longer required. Gives the keys of what was changed.
@@ -19,7 +15,7 @@ fn change(
     change: impl Fn(&mut Schema),
 ) -> Vec<String> {
     let mut keys = Vec::new();
-    for argument in operation.arguments.iter_mut().filter(|argument| is_named(argument, name)) {
+    for argument in operation.arguments.iter_mut().filter(|argument| argument.is_named(name)) {
         change(&mut argument.schema);
         argument.required &= !is_optional;
         keys.push(argument.key.clone());

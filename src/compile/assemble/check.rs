@@ -42,7 +42,7 @@ impl Validator for ClientRules {
             !filled.clone().any(|argument| argument.place == Place::Path && argument.name == *name)
         };
         faults.extend(
-            crate::support::text::placeholders(operation.path_and_query().0)
+            crate::support::text::placeholders(&operation.template())
                 .filter(unfilled)
                 .map(|name| format!("nothing fills `{{{name}}}`")),
         );

@@ -47,7 +47,11 @@ pub(super) fn merge(service: &mut Service, mut other: Service) {
     {
         operation.server.clone_from(&other.server);
     }
+    for route in other.left_out.iter_mut().filter(|_| other.server != service.server) {
+        route.server = route.server.take().or_else(|| other.server.clone());
+    }
     service.operations.append(&mut other.operations);
+    service.left_out.append(&mut other.left_out);
     service.sources.append(&mut other.sources);
     service.group_descriptions.extend(other.group_descriptions);
     if service.title != other.title {

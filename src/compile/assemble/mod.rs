@@ -8,6 +8,7 @@ mod descriptions;
 pub(crate) mod generated;
 mod groups;
 mod merge;
+mod overrule;
 mod pins;
 mod redacted;
 pub(crate) mod requirements;
@@ -120,7 +121,7 @@ pub(crate) fn filter(services: &mut [Service], config: &Config, warnings: &mut V
     });
     for service in &mut *services {
         settings::filter_tools(service, config, warnings);
-        service.operations.retain(|operation| {
+        service.retain(|operation| {
             filter.keeps(operation) && profile.is_none_or(|(_, profile)| profile.keeps(operation))
         });
     }

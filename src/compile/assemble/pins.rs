@@ -9,9 +9,7 @@ const MAX_UNION_DEPTH: usize = 3;
 
 /// Pins every argument of this key or name, and the body's property. Says whether there was one.
 pub(super) fn pin(operation: &mut Operation, schemas: &Schemas, name: &str, value: &Value) -> bool {
-    let is_named = |argument: &mut Argument| {
-        argument.key == name || argument.name == name && argument.place != Place::Body
-    };
+    let is_named = |argument: &mut Argument| argument.is_named(name);
     let mut pinned: Vec<Argument> = operation.arguments.extract_if(.., is_named).collect();
     if let Some(body) =
         operation.arguments.iter_mut().find(|argument| argument.place == Place::Body)

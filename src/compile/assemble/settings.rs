@@ -84,7 +84,7 @@ pub(super) fn apply_to_tools(
                 .chain(operation.pinned.iter_mut().map(|pinned| &mut pinned.argument))
         });
         let named =
-            arguments.filter(|argument| argument.place == Place::Path && argument.name == *name);
+            arguments.filter(|argument| argument.place == Place::Path && argument.is_named(name));
         if named.map(|argument| argument.encoding.multi_segment = true).count() == 0 {
             settings.no_match(
                 &["multi_segment"],
@@ -94,6 +94,7 @@ pub(super) fn apply_to_tools(
             );
         }
     }
+    settings.overrule(service);
     settings.check_pins(service);
 }
 
@@ -106,7 +107,7 @@ pub(super) fn filter_tools(service: &mut Service, config: &Config, warnings: &mu
     let is_chosen = |tool: &Operation| filter.include.iter().any(|it| it.matches(tool));
     let chooses_workflows =
         service.operations.iter().any(|it| it.workflow().is_some() && is_chosen(it));
-    service.operations.retain(|operation| match operation.workflow() {
+    service.retain(|operation| match operation.workflow() {
         Some(_) if !chooses_workflows => !filter.excludes(operation),
         _ => filter.keeps(operation),
     });

@@ -18,9 +18,12 @@ impl Transformer for XMcp {
     }
 
     fn transform(&self, service: &mut Service) {
-        service.operations.retain_mut(|operation| {
-            let Some(settings) = extension(&operation.extensions, "x-mcp") else { return true };
-            let is_hidden = *settings == false || settings["hidden"] == true;
+        service.retain(|operation| {
+            let settings = extension(&operation.extensions, "x-mcp");
+            settings.is_none_or(|settings| *settings != false && settings["hidden"] != true)
+        });
+        for operation in &mut service.operations {
+            let Some(settings) = extension(&operation.extensions, "x-mcp") else { continue };
             let text_at = |key: &str| settings.get(key).and_then(Value::as_str);
             if let Some(name) = text_at("name") {
                 operation.name = text::snake_case(name);
@@ -30,7 +33,6 @@ impl Transformer for XMcp {
             {
                 operation.description = text::shorten(&words, limits::MAX_DESCRIPTION).into_owned();
             }
-            !is_hidden
-        });
+        }
     }
 }

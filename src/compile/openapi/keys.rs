@@ -37,7 +37,20 @@ pub(super) fn usable(name: &str) -> Cow<'_, str> {
     }
 }
 
+/// A key that an argument has already is a better one than its name gives, as `id` for `{id:int}`.
+/// It is taken only if it is free, so that no key of an earlier release changes its meaning.
 pub(in crate::compile) fn assign(arguments: &mut [Argument]) {
+    let keys = arguments.iter_mut().map(|argument| std::mem::take(&mut argument.key));
+    let better: Vec<_> = keys.enumerate().filter(|(_, key)| is_usable(key)).collect();
+    assign_by_name(arguments);
+    for (at, key) in better {
+        if arguments.iter().all(|argument| argument.key != key) {
+            arguments[at].alias = Some(std::mem::replace(&mut arguments[at].key, key).into());
+        }
+    }
+}
+
+fn assign_by_name(arguments: &mut [Argument]) {
     let wished: Vec<String> =
         arguments.iter().map(|argument| usable(&argument.name).into_owned()).collect();
     let mut rivals = HashMap::<&str, Vec<usize>>::default();

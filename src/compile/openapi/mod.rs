@@ -11,6 +11,7 @@ mod operation;
 #[cfg(test)]
 mod oracle;
 mod parameters;
+mod placeholder;
 pub(crate) mod prose;
 mod responses;
 mod schema;

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 
 use super::context::Lowering;
+use super::placeholder;
 use crate::compile::load::Node;
 use crate::model::Diagnostic;
 use crate::model::ir::{Argument, Encoding, Operation, Place, Schema, Style, Types};
-use crate::support::text::placeholders;
+use crate::support::text::{placeholders, unbraced_placeholder};
 
 /// A parameter as the spec declares it.
 #[derive(Clone, Copy)]
@@ -103,7 +104,15 @@ impl<'a> Lowering<'_, 'a> {
                 ("querystring", _) => (Place::QueryString, name),
                 ("cookie", _) => (Place::Cookie, name),
                 ("header", _) if self.is_open_header(parameter) => (Place::Header, name),
-                ("path", None) if !placeholders(&operation.path).any(|held| bare(held) == name) => {
+                ("path", None) if is_unbraced(path, name) => {
+                    let mut argument = self.path_argument(parameter, name)?;
+                    let written = unbraced_placeholder(path, name).map(|span| &path[span]);
+                    argument.encoding.multi_segment |=
+                        written.is_some_and(placeholder::unbraced_holds_segments);
+                    arguments.push(argument);
+                    continue;
+                }
+                ("path", None) if !placeholders(&operation.path).any(|held| is_for(held, name)) => {
                     let message =
                         format!("the path has no `{{{name}}}`, so the parameter is left out");
                     self.repaired(
@@ -129,11 +138,11 @@ impl<'a> Lowering<'_, 'a> {
     ) -> Result<Vec<Argument>, Diagnostic> {
         let mut arguments = Vec::new();
         for held in placeholders(path).collect::<indexmap::IndexSet<_>>() {
-            let parameter = declared
-                .iter()
-                .find(|parameter| parameter.place == "path" && bare(parameter.name) == bare(held));
+            let of_path = || declared.iter().filter(|parameter| parameter.place == "path");
+            let literal = of_path().find(|parameter| parameter.name == held);
+            let parameter = literal.or_else(|| of_path().find(|it| is_for(held, it.name)));
             let mut argument = match parameter {
-                Some(parameter) => self.argument(parameter, Place::Path, held)?,
+                Some(parameter) => self.path_argument(parameter, held)?,
                 None => {
                     let message = format!(
                         "`{{{held}}}` is in the path but is not declared; it is taken for a string"
@@ -155,10 +164,29 @@ impl<'a> Lowering<'_, 'a> {
                 }
             };
             argument.required = true;
-            argument.encoding.multi_segment |= bare(held) != held;
+            argument.encoding.multi_segment |=
+                placeholder::holds_segments(held) || placeholder::is_link(path, held);
+            argument.encoding.allow_reserved |=
+                argument.encoding.multi_segment && placeholder::is_href(held);
+            if literal.is_none() {
+                argument.key = placeholder::name(held).into();
+            }
             arguments.push(argument);
         }
         Ok(arguments)
+    }
+
+    fn path_argument(
+        &mut self,
+        parameter: &Declared<'a>,
+        held: &str,
+    ) -> Result<Argument, Diagnostic> {
+        let mut argument = self.argument(parameter, Place::Path, held)?;
+        // As it is written, since a pattern that is not portable does not reach the IR.
+        let schema = parameter.node.get("schema").and_then(|schema| self.spec.follow(schema).ok());
+        let pattern = schema.unwrap_or(parameter.node).text_at("pattern");
+        argument.encoding.multi_segment |= pattern.is_some_and(placeholder::demands_slash);
+        Ok(Argument { required: true, ..argument })
     }
 
     fn is_open_header(&mut self, parameter: &Declared<'a>) -> bool {
@@ -210,6 +238,7 @@ impl<'a> Lowering<'_, 'a> {
         schema.extensions.extend(self.extensions(node));
         Ok(Argument {
             key: String::new(),
+            alias: None,
             name: name.to_owned(),
             place,
             required: node.flag("required"),
@@ -219,7 +248,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-/// A placeholder's name without the marks of `{+name}`, `{name+}` and `{*name}`, which hold segments.
-fn bare(held: &str) -> &str {
-    held.trim_matches(['+', '*'])
+/// Whether the text between braces stands for the parameter of this name.
+fn is_for(held: &str, name: &str) -> bool {
+    placeholder::name(held) == placeholder::name(name)
+}
+
+fn is_unbraced(path: &str, name: &str) -> bool {
+    !placeholders(path).any(|held| is_for(held, name)) && unbraced_placeholder(path, name).is_some()
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Config, ServiceConfig};
 use crate::model::Error;
+use crate::model::ir::Pages;
 use crate::model::limits::is_accepted_name;
 use crate::support::text;
 
@@ -13,6 +14,9 @@ pub(super) const RANGES: [(&str, RangeInclusive<usize>); 3] = [
     ("max_schema_bytes", 256..=1 << 24),
     ("max_schema_depth", 2..=50),
 ];
+
+const JMESPATH: &str = "JMESPath, such as `items[].{id: id}`, of at most 2,000 characters";
+const PAGES: &str = "given JMESPath for `items` and `next`, such as `data.rows`";
 
 impl Config {
     /// Refuses values of the file that parse and cannot work.
@@ -66,6 +70,8 @@ impl Config {
         require(is_timeout(service.timeout), &["timeout"], TIMEOUT)?;
         super::credentials::fault(service)
             .map_or(Ok(()), |(keys, rule)| require(false, &keys, rule))?;
+        let is_readable = |pages: &Pages| [&pages.items, &pages.next].into_iter().all(is_jmespath);
+        require(service.pages.iter().all(is_readable), &["pages"], PAGES)?;
         let limit = self.name_limit();
         let naming = format!("named with 1 to {limit} letters, digits, `_` and `-`");
         for (key, tool) in &service.tools {
@@ -76,12 +82,8 @@ impl Config {
                 &naming,
             )?;
             require(is_timeout(tool.timeout), &["tools", key, "timeout"], TIMEOUT)?;
-            #[cfg(feature = "runtime")]
-            require(
-                tool.select.iter().all(|text| text.len() <= 2000 && jmespath::parse(text).is_ok()),
-                &["tools", key, "select"],
-                "JMESPath, such as `items[].{id: id}`, of at most 2,000 characters",
-            )?;
+            require(tool.select.iter().all(is_jmespath), &["tools", key, "select"], JMESPATH)?;
+            require(tool.pages.iter().all(is_readable), &["tools", key, "pages"], PAGES)?;
         }
         Ok(())
     }
@@ -131,4 +133,13 @@ fn pasted(line: &str) -> Option<&'static str> {
     } else {
         syntax.contains(['“', '”', '‘', '’']).then_some("replace the curly quotes with plain ones")
     }
+}
+
+/// A build that makes no calls has no parser for it.
+fn is_jmespath(text: impl AsRef<str>) -> bool {
+    let text = text.as_ref();
+    #[cfg(feature = "runtime")]
+    return text.len() <= 2000 && jmespath::parse(text).is_ok();
+    #[cfg(not(feature = "runtime"))]
+    return text.len() <= 2000;
 }

@@ -155,6 +155,10 @@ pub(crate) struct ServiceConfig {
     pub(crate) identity: Option<crate::model::ir::TokenSource>,
     /// The request header in which each caller brings their own credential for this service.
     pub(crate) credential_header: Option<String>,
+    /// With `false`, arguments are sent though the spec's schemas refuse them.
+    pub(crate) validate: Option<bool>,
+    /// How to page, where replies do not show it.
+    pub(crate) pages: Option<crate::model::ir::Pages>,
     /// Path parameters whose slashes stay slashes.
     pub(crate) multi_segment: Vec<String>,
     /// Give this service's tools an `outputSchema`.
@@ -199,6 +203,10 @@ pub(crate) struct ToolConfig {
     pub(crate) select: Option<String>,
     /// Whether the user is asked before each call, whatever the service's `confirm` says.
     pub(crate) confirm: Option<bool>,
+    /// With `false`, arguments are sent though the spec's schemas refuse them.
+    pub(crate) validate: Option<bool>,
+    /// How to page, where replies do not show it.
+    pub(crate) pages: Option<crate::model::ir::Pages>,
     /// Overrides the hint that the method gives.
     pub(crate) read_only: Option<bool>,
     /// The seconds that a call may take.

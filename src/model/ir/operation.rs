@@ -8,6 +8,7 @@ use super::{
     Curation, Extensions, Map, Requirement, Requires, Schema, Server, Unlocks, Xml, is_default,
 };
 use crate::model::diagnostic::Location;
+use crate::support::text::split_placeholder;
 
 /// An operation, with all that is needed to describe and to call it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +74,9 @@ pub struct Operation {
     /// The config's `validate = false`: arguments are sent though their schemas refuse them.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) lax: bool,
+    /// How it pages, where the config says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pages: Option<Box<super::Pages>>,
     /// How the body is sent, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body: Option<Body>,
@@ -146,6 +150,9 @@ pub struct Hints {
 pub struct Argument {
     /// What a caller names it.
     pub key: String,
+    /// What an earlier release named it, which calls and the config may still use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) alias: Option<Box<str>>,
     /// What the request names it. For a path parameter, the text between its braces.
     pub name: String,
     /// Where it goes.
@@ -322,8 +329,24 @@ impl Operation {
 
     /// The path that is sent, and the fixed query, if the spec wrote one into the path.
     pub fn path_and_query(&self) -> (&str, Option<&str>) {
-        let sent = self.path.split('#').next().unwrap_or_default();
-        sent.split_once('?').map_or((sent, None), |(path, query)| (path, Some(query)))
+        let mut rest = self.path.as_str();
+        // Between braces, `?` and `#` are part of a constraint.
+        while let Some((_, _, after)) =
+            split_placeholder(rest).filter(|(it, ..)| !it.contains(['?', '#']))
+        {
+            rest = after;
+        }
+        let after = rest.trim_start_matches(|c| c != '?' && c != '#');
+        let query = after.strip_prefix('?').and_then(|query| query.split('#').next());
+        (&self.path[..self.path.len() - after.len()], query)
+    }
+
+    /// Whether the first release would spell its requests otherwise, and not know it.
+    pub(super) fn is_sent_in_a_new_way(&self) -> bool {
+        let mut media = self.body.iter().flat_map(|body| &body.media);
+        self.pages.is_some()
+            || self.template() != self.path_and_query().0
+            || media.any(|media| media.encoding_at(0).is_some())
     }
 
     /// Whether its backend answers a call by itself, and makes no calls of other tools.
@@ -369,6 +392,15 @@ impl Operation {
         self.arguments.shrink_to_fit();
         self.responses.shrink_to_fit();
         self.body.iter_mut().for_each(|body| body.media.shrink_to_fit());
+    }
+}
+
+impl Argument {
+    /// Whether the config means this argument by a name.
+    pub(crate) fn is_named(&self, name: &str) -> bool {
+        self.key == name
+            || self.alias.as_deref() == Some(name)
+            || self.name == name && self.place != Place::Body
     }
 }
 

@@ -83,6 +83,9 @@ pub struct Service {
     /// How much Rust is generated, where the config says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rust: Option<RustCode>,
+    /// The routes of the operations that a filter dropped.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) left_out: Vec<super::LeftOut>,
     /// The operations, in the order of the spec.
     #[serde(rename = "tools")]
     pub operations: Vec<Operation>,
@@ -152,6 +155,7 @@ impl Service {
             // Each is a thing that the first release would misread or ignore.
             self.operations.iter().any(is_new_kind),
             !self.unlisted.is_empty(),
+            self.operations.iter().any(Operation::is_sent_in_a_new_way),
             self.operations.iter().any(|tool| !is_default(&tool.curation)),
             self.security_schemes.values().any(SecurityScheme::is_new) || self.oauth.is_some(),
             self.session.is_some(),

@@ -171,6 +171,7 @@ impl<'a> Outline<'a> {
         // What a branch does not list, the schema around it may.
         let closes_branches = piece.may_close && piece.schema.properties.is_empty();
         let choices = &piece.schema.schema.details().exclusive;
+        let mut tags = piece.tags(self.schemas).into_iter();
         let mut size = 0;
         for (position, (role, schema)) in (0..).zip(piece.inner()) {
             let schema = self.schemas.resolve(schema);
@@ -180,7 +181,8 @@ impl<'a> Outline<'a> {
             }
             let rank = rank + self.wait(role, &schema, position, choices);
             let may_close = role != Role::Conjunct && (role != Role::Branch || closes_branches);
-            let child = Piece { parent, depth, rank, may_close, ..Piece::new(schema, role) };
+            let note = (role == Role::Branch).then(|| tags.next()).flatten().unwrap_or_default();
+            let child = Piece { parent, depth, rank, may_close, note, ..Piece::new(schema, role) };
             let child = if self.direction == Direction::Request { child.in_body() } else { child };
             size += child.size();
             self.pieces.push(child);

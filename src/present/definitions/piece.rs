@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use serde_json::Value;
+
 use super::shown::Shown;
-use crate::model::ir::{Additional, Limits, Resolved, Schema, Types};
+use crate::model::ir::{Additional, Limits, Resolved, Schema, Schemas, Types};
 use crate::model::schema::properties;
 use crate::support::json::json_len;
 use crate::support::text;
@@ -93,6 +95,24 @@ impl<'a> Piece<'a> {
             .chain(details.prefix_items.iter().map(|inner| (Role::TupleItem, inner)))
             .chain(schema.any_of.iter().map(|inner| (Role::Branch, inner)))
             .chain(details.all_of.iter().map(|inner| (Role::Conjunct, inner)))
+    }
+
+    /// For each branch, the discriminator's values that pick it, unless it lists just those itself.
+    pub(super) fn tags(&self, schemas: &Schemas) -> Vec<String> {
+        let Some(tag) = &self.schema.details().discriminator else { return Vec::new() };
+        let mut values = vec![Vec::new(); self.schema.any_of.len()];
+        for (value, branch) in &tag.branches {
+            values.get_mut(*branch).into_iter().for_each(|it| it.push(Value::from(value.as_str())));
+        }
+        let note = |(values, branch): (Vec<Value>, &Schema)| {
+            let own = schemas.resolve(branch).schema.properties.get(&tag.property);
+            if values.is_empty() || own.is_some_and(|own| *schemas.resolve(own).values == values) {
+                return String::new();
+            }
+            let values: Vec<_> = values.iter().map(Value::to_string).collect();
+            format!("(`{}` is {}.)", tag.property, values.join(" or "))
+        };
+        values.into_iter().zip(&self.schema.any_of).map(note).collect()
     }
 
     pub(super) fn brief(&self) -> Cow<'a, str> {

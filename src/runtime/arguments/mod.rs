@@ -134,6 +134,16 @@ fn wait(given: &Value) -> Result<Duration, CallError> {
     })
 }
 
+/// Gives the arguments that came under an earlier name their key.
+pub(super) fn take_aliases(operation: &Operation, given: &mut Arguments) {
+    for argument in &operation.arguments {
+        let alias = argument.alias.as_deref().filter(|_| !given.contains_key(&argument.key));
+        if let Some(value) = alias.and_then(|alias| given.shift_remove(alias)) {
+            given.insert(argument.key.clone(), value);
+        }
+    }
+}
+
 /// Removes one of the arguments that every tool takes, unless the API has its own of that name.
 fn take(operation: &Operation, arguments: &mut Arguments, key: &str) -> Option<Value> {
     if !arguments.contains_key(key) || operation.argument(key).is_some() {

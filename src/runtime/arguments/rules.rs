@@ -41,11 +41,7 @@ impl<'a> Rules<'a> {
         if !faults.is_empty() {
             return Err(refusal(&faults));
         }
-        // Only a request to an API is written digit for digit.
-        if self.operation.kind != Kind::Http && matches!(exact::rounded(values), Cow::Owned(_)) {
-            return Err(CallError::user("a number has more digits than this tool can be given"));
-        }
-        Ok(())
+        if self.operation.kind == Kind::Mcp { round(values) } else { Ok(()) }
     }
 
     /// `null` and `""` mean unset, but where the API gives them a meaning.
@@ -88,6 +84,17 @@ impl<'a> Rules<'a> {
         coerce::drop_nulls(&mut kept);
         self.faults_of(&kept)
     }
+}
+
+/// The MCP client writes only floats. Rounded, a long id would be another one.
+fn round(values: &mut Cow<'_, Arguments>) -> Result<(), CallError> {
+    if let Cow::Owned(rounded) = exact::rounded(values) {
+        if values.values().any(|value| exact::holds(value, |digits| !digits.contains('.'))) {
+            return Err(CallError::user("this tool cannot be given an integer of over 64 bits"));
+        }
+        *values = Cow::Owned(rounded);
+    }
+    Ok(())
 }
 
 fn refusal(faults: &[Violation]) -> CallError {

@@ -110,7 +110,8 @@ impl Question {
     }
 
     fn of(target: Target<'_>, checked: &Checked<'_>) -> Self {
-        let mut arguments = checked.values().clone();
+        let given = checked.values().iter().map(|(key, value)| (key.clone(), exact::spelt(value)));
+        let mut arguments: Arguments = given.collect();
         let secrets: Vec<_> = target.pinned_secrets().collect();
         for Pinned { argument, value } in &checked.operation.pinned {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
@@ -127,7 +128,7 @@ impl Question {
 impl std::fmt::Display for Question {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut lines = vec![format!("Allow {} ({})?", self.tool, self.title)];
-        let line = |(key, value)| format!("{key}: {}", exact::to_json(&shortened(value)));
+        let line = |(key, value)| format!("{key}: {}", json::to_text(&shortened(value)));
         lines.extend(self.arguments.iter().map(line));
         for (at, line) in lines.iter().enumerate() {
             f.write_str(if at == 0 { "" } else { "\n" })?;

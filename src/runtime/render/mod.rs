@@ -186,10 +186,10 @@ fn bytes_of(target: Target<'_>, reply: Reply) -> Content {
     let (status, size) = (reply.status.as_u16(), reply.body.len());
     let uri = reply.route.map(|route| route.asked[..url::Position::AfterPath].to_owned());
     let (uri, bytes, kind) = (uri.unwrap_or_default(), reply.body, media_type.clone());
-    let block = match kind.split('/').next() {
-        Some("image") => Content::Image { bytes, media_type },
-        Some("audio") => Content::Audio { bytes, media_type },
-        _ => Content::Resource { bytes, media_type, uri },
+    let block = match super::sniff::readable_image(&kind, &bytes) {
+        Some(readable) => Content::Image { bytes, media_type: readable.into() },
+        None if kind.starts_with("audio/") => Content::Audio { bytes, media_type },
+        None => Content::Resource { bytes, media_type, uri },
     };
     let is_media = !matches!(block, Content::Resource { .. });
     if size.div_ceil(3) * 4 <= target.settings.result_budget || is_media && size <= MAX_MEDIA_BYTES

@@ -4,10 +4,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::protocol::Request;
-use super::whole::{Body, Whole, aside};
+use super::whole::{Body, Whole};
 use crate::model::paging::Paging;
 use crate::runtime::arguments::MAX_PAGES;
-use crate::runtime::backend::http::find_items;
+use crate::runtime::aside::aside;
+use crate::runtime::backend::http::{find_items, items_path};
 use crate::runtime::reply::Decoded;
 use crate::runtime::{Arguments, Call, CallError, Category, Runtime};
 use crate::support::json;
@@ -64,8 +65,9 @@ pub(super) async fn answer(runtime: &Runtime, caller: &Call, request: Request) -
         None => Whole::of_call(runtime, call).await,
     };
     let Request { id, tool, all, .. } = request;
-    aside(move || {
-        Answer::new(id, tool, if all { items_of(whole, wants_every_page) } else { whole })
+    let path = runtime.tool(&tool).and_then(|(_, tool)| items_path(tool.pages.as_deref()?));
+    aside(whole.body.len(), move || {
+        Answer::new(id, tool, if all { items_of(whole, path, wants_every_page) } else { whole })
     })
     .await
 }
@@ -79,7 +81,8 @@ fn arguments_of(json: &str) -> Result<Arguments, CallError> {
     if !json.starts_with('{') || json.contains(r#"{"$serde_json::private::"#) {
         return Err(CallError::user("a tool takes one object, with its arguments by name"));
     }
-    serde_json::from_str(json).map_err(|why| CallError::user(format!("wrong arguments: {why}")))
+    crate::support::exact::parse(json)
+        .map_err(|why| CallError::user(format!("wrong arguments: {why}")))
 }
 
 fn count_values(json: &str) -> usize {
@@ -93,7 +96,7 @@ fn count_values(json: &str) -> usize {
 }
 
 /// The items of a reply's pages. With a page missing, a count or a search would be wrong.
-fn items_of(mut whole: Whole, wants_every_page: bool) -> Whole {
+fn items_of(mut whole: Whole, path: Option<Vec<String>>, wants_every_page: bool) -> Whole {
     if whole.error.is_some() {
         return whole;
     }
@@ -102,7 +105,7 @@ fn items_of(mut whole: Whole, wants_every_page: bool) -> Whole {
     }
     let items = match &whole.body {
         Body::Decoded(Decoded::Json(json)) if json == "null" => Some(Vec::new()),
-        Body::Decoded(Decoded::Json(json)) => find_items(json).map(|(_, items)| items),
+        Body::Decoded(Decoded::Json(json)) => find_items(json, path).map(|(_, items)| items),
         _ => None,
     };
     let Some(items) = items else {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::runtime::aside::aside;
 use crate::runtime::pipeline::{Executed, Reader};
 use crate::runtime::render::facts;
 use crate::runtime::reply::Decoded;
@@ -34,7 +35,7 @@ impl Whole {
                     .notes
                     .extend([("headers".into(), headers.into()), ("total".into(), total.into())]);
                 let select = controls.select.filter(|_| selects);
-                aside(move || Self::of_reply(reply, select.as_deref())).await
+                aside(reply.body.len(), move || Self::of_reply(reply, select.as_deref())).await
             }
             Err(error) => error.into(),
         }
@@ -108,15 +109,16 @@ impl From<CallError> for Whole {
 }
 
 impl Body {
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Decoded(Decoded::Json(text) | Decoded::Text(text)) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+        }
+    }
+
     fn null() -> Self {
         Self::Decoded(Decoded::Json("null".into()))
     }
-}
-
-/// Works on a reply, which may be large, off the threads that answer callers.
-pub(super) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    let outcome = tokio::task::spawn_blocking(work).await;
-    outcome.unwrap_or_else(|why| std::panic::resume_unwind(why.into_panic()))
 }
 
 fn is_untyped(reply: &Reply) -> bool {

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{operation, preview};
+use super::stub::{Stub, ok};
+use super::{call, configured, error_of, operation, preview};
+use crate::support::{Project, only_tool};
 
 /// The JSON that is sent for a body with these properties, or the reason why none is.
 fn body(properties: &str, given: Value) -> String {
@@ -59,4 +61,64 @@ fn a_blank_deep_in_a_body_means_unset_unless_it_is_required_or_allowed() {
     assert!(body(lines, json!({"lines": [{"id": null}]})).contains("lines/0/id: expected integer"));
     let labels = "labels: {additionalProperties: {type: string}}";
     assert!(body(labels, json!({"labels": {"a": null}})).contains("expected string"));
+}
+
+#[test]
+fn the_shell_rounds_no_number() {
+    let project =
+        Project::with_spec(&operation("POST /a", "requestBody: {content: {application/json: {}}}"));
+    let body = r#"{"id":123456789012345678901234,"sum":0.10000000000000000001}"#;
+    let given = format!(r#"{{"body":{body}}}"#);
+    let run = project.run(&[
+        "call",
+        "demo_op",
+        "--dry-run",
+        "--base-url",
+        "http://127.0.0.1:1",
+        "--args",
+        &given,
+    ]);
+    assert!(run.ok().stdout.contains(body));
+}
+
+#[test]
+fn the_values_of_a_discriminator_are_offered() {
+    let pet = "{oneOf: [{$ref: '#/components/schemas/A'}, {$ref: '#/components/schemas/B'}],
+        discriminator: {propertyName: kind, mapping: {cat: A, kitten: A}}}";
+    let spec = operation(
+        "POST /a",
+        &format!("requestBody: {{content: {{application/json: {{schema: {pet}}}}}}}"),
+    ) + "components: {schemas: {A: {properties: {kind: {type: string}}}, B: {properties: {kind: {enum: [dog]}}}}}";
+    let branches = &only_tool(&spec)["inputSchema"]["properties"]["body"]["anyOf"];
+    assert_eq!(branches[0]["description"], r#"(`kind` is "cat" or "kitten".)"#);
+    assert_eq!(branches[1]["description"], Value::Null);
+}
+
+#[tokio::test]
+async fn the_config_overrules_a_schema_but_no_rule_that_protects() {
+    let spec = operation(
+        "POST /a/{id}",
+        "parameters: [{name: id, in: path, schema: {type: integer}}, {name: owner, in: query}, {name: q, in: query}],
+        requestBody: {required: true, content: {application/json: {schema: {required: [key], properties: {
+            key: {type: integer}, content: {type: string}, due: {type: string}, n: {type: string}}}}}}",
+    );
+    let api = Stub::new([ok("{}")]);
+    let lax = |given| {
+        call(configured(&spec, "[services.demo]\nvalidate = false\npin.owner = 'us'", &api), given)
+    };
+    assert!(!lax(json!({"id": "x", "content": {"a": 1}, "due": null, "n": 7})).await.is_error);
+    assert_eq!(api.lines(), ["POST /a/x?owner=us"]);
+    assert_eq!(api.seen()[0].body, r#"{"content":{"a":1},"due":null,"n":7}"#);
+    for given in [
+        json!({}),
+        json!({"id": ".."}),
+        json!({"id": 1, "owner": "x"}),
+        json!({"id": 1, "q": {"owner": "x"}}),
+    ] {
+        assert_eq!(error_of(&lax(given).await)["category"], "user");
+    }
+    let strict =
+        configured(&spec, "[services.demo]\nvalidate = false\ntools.op.validate = true", &api);
+    assert!(call(strict, json!({"id": 1})).await.to_text().contains("`key` (integer) is missing"));
+    assert_eq!(api.seen().len(), 1);
 }

@@ -15,9 +15,11 @@ mod lean;
 mod network;
 mod pages;
 mod parameters;
+mod paths;
 mod redirects;
 mod replies;
 mod retries;
+mod select;
 mod streams;
 pub(crate) mod stub;
 mod supplied;
@@ -25,6 +27,7 @@ mod supplied;
 use std::time::Duration;
 
 use mcpgen::runtime::{Arguments, Builder, Call, Runtime, ToolResult};
+use mcpgen::{Compiler, Config};
 use serde_json::Value;
 
 use self::stub::Stub;
@@ -39,6 +42,14 @@ pub(crate) fn operation(route: &str, fields: &str) -> String {
 /// A runtime that calls the stub, and retries without a noticeable wait.
 fn runtime(spec: &str, api: &Stub) -> Builder {
     Runtime::builder(compile(spec)).base_url(&api.url).retry_delay(Duration::from_millis(1))
+}
+
+/// As [`runtime`], under a config.
+fn configured(spec: &str, config: &str, api: &Stub) -> Builder {
+    let compiler = Compiler::new().text("demo.yaml", crate::support::spec(spec));
+    let compiled = compiler.config(Config::parse(config).unwrap()).compile().unwrap();
+    assert_eq!(crate::support::codes(&compiled), [""; 0]);
+    Runtime::builder(compiled).base_url(&api.url)
 }
 
 fn arguments(object: Value) -> Arguments {

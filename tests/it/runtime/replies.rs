@@ -145,3 +145,53 @@ async fn structured_content_is_given_where_there_is_an_output_schema() {
     let result = call(Runtime::builder(compiled).base_url(&api.url), json!({})).await;
     assert_eq!(result.structured_content, Some(json!({"result": [1]})));
 }
+
+async fn block_of(media_type: &str, body: &[u8]) -> Content {
+    result_of(ok(body).header("content-type", media_type), json!({})).await.content.remove(0)
+}
+
+#[tokio::test]
+async fn text_is_text_under_any_label() {
+    let labelled: [(&str, &[u8]); 4] = [
+        ("application/vnd.example.diff", "Größe\n".as_bytes()),
+        ("application/octet-stream", "Größe\n".as_bytes()),
+        ("application/csv; charset=latin1", b"Gr\xf6\xdfe\n"),
+        ("application/vnd.ms-excel", b"\xff\xfeG\0r\0\xf6\0\xdf\0e\0\n\0"),
+    ];
+    for (media_type, body) in labelled {
+        assert_eq!(block_of(media_type, body).await.as_text(), Some("Größe\n"), "{media_type}");
+    }
+    for bytes in [&b"PK\x03\x04"[..], b"%PDF-1.4\n", b"Gr\xf6\xdfe"] {
+        let block = block_of("application/octet-stream", bytes).await;
+        assert!(matches!(block, Content::Resource { .. }), "{block:?}");
+    }
+}
+
+#[tokio::test]
+async fn markup_is_read_in_the_encoding_that_it_declares() {
+    let latin = b"<?xml version='1.0' encoding='ISO-8859-1'?><a>\xf6</a>";
+    let utf_16: Vec<u8> = "<?xml?><a>ö</a>".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let documents: [(&str, &[u8]); 6] = [
+        ("application/xml", latin),
+        ("application/atom+xml; charset=utf-8", latin),
+        ("application/xml", &utf_16),
+        ("text/xml", "<?xml version='1.0' encoding='utf-16'?><a>ö</a>".as_bytes()),
+        ("text/xml; charset=utf-8", "<?xml version='1.0' encoding='latin1'?><a>ö</a>".as_bytes()),
+        ("text/html", b"<meta charset=\"windows-1252\"><a>\xf6</a>"),
+    ];
+    for (media_type, body) in documents {
+        let block = block_of(media_type, body).await;
+        assert!(block.as_text().unwrap().ends_with("<a>ö</a>"), "{media_type}: {block:?}");
+    }
+}
+
+#[tokio::test]
+async fn an_image_block_holds_only_what_models_read() {
+    for (label, body) in
+        [("image/tiff", b"II*\0"), ("image/x-icon", b"\0\0\x01\0"), ("image/png", b"II*\0")]
+    {
+        assert!(matches!(block_of(label, body).await, Content::Resource { .. }), "{label}");
+    }
+    let mislabelled = block_of("image/jpg", b"\xff\xd8\xff\xe0").await;
+    assert!(matches!(mislabelled, Content::Image { media_type, .. } if media_type == "image/jpeg"));
+}

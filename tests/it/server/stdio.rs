@@ -152,3 +152,18 @@ fn a_client_that_gives_a_token_hears_of_progress() {
     let answered = std::iter::repeat_with(|| server.receive()).find(|message| message["id"] == 1);
     assert_eq!(answered.unwrap()["result"]["content"][0]["text"], "done");
 }
+
+#[test]
+fn a_long_number_in_a_message_reaches_the_api_unchanged() {
+    use std::io::Write;
+
+    let spec = operation("POST /a", "requestBody: {content: {application/json: {}}}");
+    let (project, api) = (Project::with_spec(&spec), Stub::new([ok("done")]));
+    let mut server = session(&project, &api, &[]);
+    let body = "[123456789012345678901234,0.10000000000000000001]";
+    let message = request(1, "tools/call", json!({"name": "demo_op", "arguments": {"body": "B"}}));
+    let line = message.to_string().replace("\"B\"", body);
+    writeln!(server.process.stdin.as_ref().unwrap(), "{line}").unwrap();
+    server.receive();
+    assert_eq!(api.seen()[0].body, body);
+}

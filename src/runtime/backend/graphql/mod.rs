@@ -15,6 +15,7 @@ pub(super) use self::reply::read;
 use crate::model::ir::{FIELDS, GraphQl, RootField};
 use crate::runtime::arguments::Checked;
 use crate::runtime::{Arguments, CallError, Request, Target};
+use crate::support::exact;
 
 /// A service's schema, which is parsed when a selection first has to be checked.
 #[derive(Default)]
@@ -53,7 +54,7 @@ pub(super) fn request(
     let mut request = Request::new(&target.operation.name, Method::POST, target.base_url()?);
     request.set_header(CONTENT_TYPE, "application/json")?;
     request.set_header(ACCEPT, "application/graphql-response+json, application/json;q=0.9")?;
-    request.body = Some(json!({ "query": query, "variables": variables }).to_string().into());
+    request.body = Some(exact::to_json(&json!({ "query": query, "variables": variables })).into());
     Ok(request)
 }
 

@@ -83,7 +83,7 @@ impl<'a> Exchange<'a> {
                 let (reply, secrets) =
                     (Reply::new(self.call, status, headers, body), self.credentials.secrets);
                 let reply = Reply { route, secrets, help, unread, ..reply }.unfinished(unfinished);
-                return match is_write {
+                return match is_write && follows {
                     true => redirect::check_write(self.target, reply, &request, write_redirect),
                     false => Ok(reply),
                 };

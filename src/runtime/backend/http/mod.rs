@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::exchange::Exchange;
 #[cfg(feature = "scripts")]
-pub(in crate::runtime) use self::pages::find_items;
+pub(in crate::runtime) use self::pages::{find_items, items_path};
 use self::transfer::saved_from;
 use crate::runtime::arguments::Checked;
 use crate::runtime::auth::Credentials;
@@ -51,7 +51,7 @@ pub(super) fn preview(target: Target<'_>, checked: &Checked<'_>) -> Result<Reque
 
 /// The call that gets the page after this reply.
 pub(in crate::runtime) fn next_page(target: Target<'_>, reply: &Reply) -> Option<Call> {
-    pages::next(target.operation, reply)?.call
+    pages::next(target.operation, reply)
 }
 
 /// Gets one page.

@@ -3,6 +3,7 @@
 mod body;
 mod bytes;
 mod fixed;
+mod link;
 mod multipart;
 mod parameters;
 mod path;
@@ -34,11 +35,9 @@ pub(in crate::runtime::backend) fn request(
     let method = Method::from_bytes(operation.method.as_bytes())
         .map_err(|_| CallError::system(format!("`{}` is no HTTP method", operation.method)))?;
     let mut request = Request::new(&operation.name, method, target.base_url()?);
-    let (template, fixed_query) = operation.path_and_query();
-    let path =
-        request.url.path().trim_end_matches('/').to_owned() + &path::fill(template, &filled)?;
-    request.url.set_path(&path);
-    if let Some(query) = fixed_query {
+    let template = operation.template();
+    request.url.set_path(&path::fill(&request.url, &template, &filled)?);
+    if let Some(query) = operation.path_and_query().1 {
         request.add_query(&path::fill_query(query, &filled));
     }
     for &(argument, value) in filled.iter().filter(|(_, value)| !value.is_null()) {
@@ -55,7 +54,11 @@ pub(in crate::runtime::backend) fn request(
         request.set_header(header::ACCEPT, accept)?;
     }
     if let Some(link) = &checked.call.link {
-        request.follow_page_link(link);
+        link::follow(target, &mut request, &filled, link)?;
+    }
+    let is_link = checked.call.link.is_some();
+    if is_link || template.contains('{') {
+        target.check_route(&request, is_link)?;
     }
     Ok(request)
 }

@@ -60,6 +60,8 @@ impl Escape {
     pub(super) const NOTHING: Self = Self { set: None, keeps_escapes: false };
     /// All but letters, digits and `-._~`.
     pub(super) const RESERVED: Self = Self { set: Some(RESERVED), keeps_escapes: false };
+    /// For a part of a URL, which is escaped already.
+    pub(super) const HREF: Self = Self { set: Some(IN_SEGMENTS), keeps_escapes: true };
 
     pub(super) fn of_query(encoding: &Encoding) -> Self {
         let set = if encoding.allow_reserved { IN_QUERY } else { RESERVED };

@@ -1,67 +1,105 @@
 //! `_max_pages`: follows a reply's pages and joins their items.
 
+mod configured;
+mod counting;
 mod link;
 mod names;
 mod next;
 mod page;
 
-use self::next::Next;
-pub(super) use self::next::next;
+#[cfg(feature = "scripts")]
+pub(in crate::runtime) use self::configured::items_path;
+use self::next::{Doubt, Next, Search};
+use self::page::Page;
 pub(in crate::runtime) use self::page::find_items;
+use crate::model::ir::{Operation, Pages};
 use crate::model::paging::Paging;
 use crate::runtime::arguments::{Checked, Controls};
+use crate::runtime::aside::aside;
 use crate::runtime::curation::redact::redact;
 use crate::runtime::reply::{Decoded, ERRORS};
 use crate::runtime::{Call, CallError, Reply, Target};
 use crate::support::{json, text};
 
+const STUCK: &str = "The API gave the same page again, so this may not be all.";
+
+/// The call that gets the page after this reply.
+pub(super) fn next(operation: &Operation, reply: &Reply) -> Option<Call> {
+    let page = Page::of(reply, operation.pages.as_deref());
+    Some(Search::new(operation, reply, page)?.next()?.call)
+}
+
 /// Gets pages until there is no next one or a limit is met. A page that fails loses no other.
 ///
 /// The reply has the items of all, and the headers of the last, whose cursor still matters.
 pub(super) async fn follow(target: Target<'_>, first: Reply, max_pages: u64) -> Reply {
-    if max_pages == 1 && Paging::of(target.operation).is_none() {
+    let operation = target.operation;
+    if max_pages == 1 && Paging::of(operation).is_none() {
         return first;
     }
-    let asked = |reply: &Reply| reply.route.as_ref().map(|route| route.asked.clone());
-    let (mut bodies, mut visited) = (Vec::new(), vec![asked(&first)]);
+    let mut visited = Vec::from_iter(first.route.as_ref().map(|route| route.asked.clone()));
+    let (mut earlier, mut seen) = (Vec::new(), Some(0));
     let (mut bytes, mut last) = (first.body.len(), first);
-    let more = loop {
-        let Some(Next { call, hint, changes, is_certain }) = next(target.operation, &last) else {
-            break None;
+    let doubt = loop {
+        let (page, pages) = (earlier.len() as u64 + 1, operation.pages.clone());
+        let read;
+        (read, last) =
+            aside(last.body.len(), move || (Page::of(&last, pages.as_deref()), last)).await;
+        let Some(search) = Search::new(operation, &last, read) else { break None };
+        seen = seen.filter(|_| page > 1 || !search.starts_late());
+        seen = seen.map(|seen| seen + search.page.size.unwrap_or(0));
+        let Some(Next { call, hint, changes, is_certain }) = search.next() else {
+            break search.doubt(seen, page == 1).filter(|_| max_pages > 1);
         };
-        let Some(call) = call else {
-            break Some(format!("The next page is on another origin, so it is not fetched.{hint}"));
-        };
-        if call.link.is_some() && visited.contains(&call.link) {
-            break None;
+        if call.link.as_ref().is_some_and(|link| visited.contains(link)) {
+            break Some(Doubt::Unsure(STUCK.into()));
         }
+        visited.extend(call.link.clone());
         last.next_page = Some(changes);
-        if visited.len() as u64 >= max_pages || bytes > target.settings.max_reply_bytes {
+        if page >= max_pages || bytes > target.settings.max_reply_bytes {
             let opening = if is_certain { "There are" } else { "There may be" };
             let note = format!("{opening} more pages; `_max_pages` gets several at once.{hint}");
-            break (is_certain || max_pages > 1).then_some(note);
+            break (is_certain || max_pages > 1).then_some(Doubt::Missing(note));
         }
-        call.context.progress.report(format_args!("Getting page {}", visited.len() + 1));
+        call.context.progress.report(format_args!("Getting page {}", page + 1));
         match get(target, call).await {
-            // The API does not heed the argument.
-            Ok(reply) if reply.body == last.body && reply.header("link") == last.header("link") => {
-                break None;
+            Ok(reply) if is_same(&reply, &last) => {
+                let doubt = if is_certain { Doubt::Missing } else { Doubt::Unsure };
+                break Some(doubt(STUCK.into()));
             }
             Ok(mut reply) => {
                 bytes += reply.body.len();
-                visited.push(asked(&reply));
                 reply.secrets.merge(&last.secrets);
                 keep_errors(&last, &mut reply);
-                bodies.extend(std::mem::replace(&mut last, reply).decoded());
+                earlier.push(std::mem::replace(&mut last, reply));
             }
-            Err(error) => break Some(format!("Page {} failed: {error}.{hint}", visited.len() + 1)),
+            Err(error) => {
+                break Some(Doubt::Missing(format!("Page {} failed: {error}.{hint}", page + 1)));
+            }
         }
     };
-    last.notes.extend(more.map(|more| ("more".to_owned(), more.into())));
-    if let Some(body) = (!bodies.is_empty()).then(|| last.decoded()).flatten() {
-        last.set_body(join(bodies, body));
+    last.notes.extend(doubt.map(|doubt| match doubt {
+        Doubt::Missing(note) => ("more".to_owned(), note.into()),
+        Doubt::Unsure(note) => ("pages".to_owned(), note.into()),
+    }));
+    if earlier.is_empty() {
+        return last;
     }
-    last
+    let pages = operation.pages.clone();
+    aside(bytes, move || {
+        if let Some(body) = last.decoded() {
+            let earlier = earlier.into_iter().filter_map(|page| page.decoded());
+            last.set_body(join(earlier.chain([body]).collect(), pages.as_deref()));
+        }
+        last
+    })
+    .await
+}
+
+/// Whether the API did not heed the way to the next page.
+fn is_same(reply: &Reply, last: &Reply) -> bool {
+    let mut signposts = last.headers.iter().filter(|(name, _)| page::is_signpost(name.as_str()));
+    reply.body == last.body && signposts.all(|(name, _)| reply.header(name) == last.header(name))
 }
 
 /// A part that is missing from an earlier page is missing from the whole.
@@ -84,9 +122,14 @@ async fn get(target: Target<'_>, call: Call) -> Result<Reply, CallError> {
 }
 
 /// The last page with the items of all in the place of its own, or else a list of the pages.
-fn join(earlier: Vec<Decoded>, last: Decoded) -> Decoded {
+fn join(bodies: Vec<Decoded>, config: Option<&Pages>) -> Decoded {
+    let named = config.and_then(configured::items_path);
     let (mut pages, mut is_json) = (Vec::new(), true);
-    for page in earlier.into_iter().chain([last]) {
+    for page in bodies {
+        // Items that an expression gathers have no place in a page, so they are all of it.
+        let gathered =
+            config.filter(|_| named.is_none()).and_then(|it| configured::items(it, &page).ok());
+        let page = gathered.map_or(page, Decoded::Json);
         match page {
             Decoded::Json(json) => pages.push(json),
             Decoded::Text(text) if text.is_empty() => {}
@@ -100,7 +143,7 @@ fn join(earlier: Vec<Decoded>, last: Decoded) -> Decoded {
         return Decoded::Text(pages.join("\n"));
     };
     let all: Vec<&str> = pages.iter().map(String::as_str).collect();
-    let merged = find_items(first).and_then(|(path, _)| merge(&all, &path));
+    let merged = find_items(first, named).and_then(|(path, _)| merge(&all, &path));
     Decoded::Json(merged.unwrap_or_else(|| format!("[{}]", pages.join(","))))
 }
 
@@ -110,7 +153,11 @@ fn merge(pages: &[&str], path: &[String]) -> Option<String> {
         let lists = pages.iter().filter(|page| **page != "null").map(|page| json::items(page));
         return Some(format!("[{}]", lists.collect::<Option<Vec<_>>>()?.concat().join(",")));
     };
-    let objects = pages.iter().map(|page| json::members(page)).collect::<Option<Vec<_>>>()?;
+    let objects = pages
+        .iter()
+        .filter(|page| **page != "null")
+        .map(|page| json::members(page))
+        .collect::<Option<Vec<_>>>()?;
     let all = |name: &str| {
         objects.iter().filter_map(|object| object.get(name).copied()).collect::<Vec<_>>()
     };

@@ -1,74 +1,132 @@
-//! Finds the next page in a reply: by a link, by a cursor, or by counting.
+//! Finds the next page in a reply: by a link, by a cursor, or as the config says.
 
 use serde_json::Value;
 use url::Url;
 
-use super::link;
+use super::link::Link;
 use super::names::{HAS_MORE, IS_LAST, LINKS, LOOSE_TOKENS, PAGE_COUNTS, TOKENS, TOTALS};
-use super::page::{self, Page};
-use crate::model::ir::{Argument, Operation, Place, Types};
-use crate::model::paging::Paging;
+use super::page::Page;
+use crate::model::ir::{Argument, Operation, Pages, Place, Types};
+use crate::model::paging::{Paging, names_of};
 use crate::runtime::reply::Route;
 use crate::runtime::{Arguments, Call, Reply};
 use crate::support::json;
 use crate::support::text::fold;
 
 /// The way on from a page.
-pub(in crate::runtime) struct Next {
-    /// Nothing if the page is on another origin, where no call goes.
-    pub(in crate::runtime) call: Option<Call>,
+pub(super) struct Next {
+    pub(super) call: Call,
     /// A sentence, with a space before it, that gives the arguments for the page. It may be empty.
     pub(super) hint: String,
     /// What the page changes in the arguments. It is empty if only a link can say.
-    pub(in crate::runtime) changes: Arguments,
+    pub(super) changes: Arguments,
     /// Whether the API says that there is more, or we only suppose so.
     pub(super) is_certain: bool,
 }
 
-/// The next value of an argument that counts.
-struct Step<'a> {
-    argument: &'a Argument,
-    next: u64,
-    /// How many items come before those of this page.
-    items_before: u64,
-    is_more: Option<bool>,
-}
-
-struct Search<'a> {
+/// Looks for the way on from one page.
+pub(super) struct Search<'a> {
     operation: &'a Operation,
-    paging: Paging<'a>,
-    reply: &'a Reply,
+    pub(super) paging: Paging<'a>,
+    pub(super) reply: &'a Reply,
     route: &'a Route,
-    page: Page<'a>,
+    pub(super) page: Page,
 }
 
-pub(in crate::runtime) fn next(operation: &Operation, reply: &Reply) -> Option<Next> {
-    let paging =
-        Paging::of(operation).or_else(|| operation.hints.read_only.then(Paging::default))?;
-    let route = reply.route.as_ref()?;
-    let search = Search { operation, paging, reply, route, page: Page::of(reply) };
-    if let Some(target) = link::target(&reply.headers, "next") {
-        return search.by_link(target);
-    }
-    let has_more =
-        search.page.flag(HAS_MORE).or_else(|| search.page.flag(IS_LAST).map(|last| !last));
-    if has_more == Some(false) {
-        return None;
-    }
-    if let Some(target) = search.link_in_body() {
-        return search.by_link(target);
-    }
-    if reply.call.link.is_some() {
-        return None;
-    }
-    match search.token(has_more.is_some()) {
-        Some((argument, token)) => search.by_argument(argument, token, true),
-        None if has_more.is_none() && search.would_have_said() => None,
-        None => search.by_counting(has_more.is_some()),
-    }
+/// Why the pages that were fetched may not be all.
+pub(super) enum Doubt {
+    /// There is more, and it could not be fetched.
+    Missing(String),
+    /// Nothing shows whether there is.
+    Unsure(String),
 }
 
 impl<'a> Search<'a> {
+    pub(super) fn new(operation: &'a Operation, reply: &'a Reply, page: Page) -> Option<Self> {
+        let paging =
+            Paging::of(operation).or_else(|| operation.hints.read_only.then(Paging::default))?;
+        Some(Self { operation, paging, reply, route: reply.route.as_ref()?, page })
+    }
+
+    pub(super) fn next(&self) -> Option<Next> {
+        if let Some((pages, token)) = self.operation.pages.as_ref().zip(self.page.token.as_ref()) {
+            return self.by_config(pages, token.clone().ok()??);
+        }
+        if let Some(link) = Link::find(&self.reply.headers, "next") {
+            // Sentry links to a next page always, and says whether it has anything.
+            return self.by_link(link.target).filter(|_| !link.has("results", "false"));
+        }
+        let has_more = self.has_more();
+        if has_more == Some(false) {
+            return None;
+        }
+        if let Some(target) = self.link_in_body() {
+            return self.by_link(target);
+        }
+        if self.reply.call.link.is_some() {
+            return None;
+        }
+        match self.token(has_more.is_some()) {
+            Some((argument, token)) => self.by_argument(argument, token, true),
+            None if has_more.is_none() && self.would_have_said() => None,
+            None => self.by_counting(has_more.is_some()),
+        }
+    }
+
+    /// What to say where [`next`](Self::next) finds no way on. `seen` counts the items of all
+    /// pages, if they began at the start.
+    pub(super) fn doubt(&self, seen: Option<u64>, is_first: bool) -> Option<Doubt> {
+        const HELP: &str = "no way to the next page was found. `pages` in the config can name one.";
+        if let Some(token) = &self.page.token {
+            let failed = |why| Doubt::Missing(format!("The config's `pages` failed: {why}."));
+            return token.as_ref().err().map(failed);
+        }
+        let (has_more, total) = (self.has_more(), self.page.count(TOTALS));
+        let short_of = seen.zip(total).filter(|(seen, total)| (1..*total).contains(seen));
+        let is_new =
+            |token: &&Value| is_token(token) && self.given(self.paging.cursor) != Some(token);
+        let points_on = self.page.facts(LINKS).chain(self.page.facts(TOKENS)).any(|it| is_new(&it));
+        let pages = self.page.count(PAGE_COUNTS);
+        let shows_more = points_on || short_of.is_some() || seen.is_some() && pages > Some(1);
+        if has_more.unwrap_or(is_first && shows_more) {
+            return Some(Doubt::Missing(format!("There are more pages, but {HELP}")));
+        }
+        if let Some((seen, total)) = short_of {
+            let note = format!("The API states a total of {total}, and its pages held {seen}.");
+            return Some(Doubt::Unsure(note));
+        }
+        let has_ended = has_more.is_some()
+            || total.or(pages).is_some()
+            || self.page.size == Some(0)
+            || self.is_short()
+            || self.would_have_said();
+        (is_first && !has_ended).then(|| Doubt::Unsure(format!("This may not be all: {HELP}")))
+    }
+
+    /// Whether the call asks for a page other than the first.
+    pub(super) fn starts_late(&self) -> bool {
+        let Paging { cursor, page, offset, .. } = self.paging;
+        [cursor, page, offset].into_iter().any(|argument| self.given(argument).is_some())
+    }
+
+    fn has_more(&self) -> Option<bool> {
+        self.page.flag(HAS_MORE).or_else(|| self.page.flag(IS_LAST).map(|last| !last))
+    }
+
+    fn by_config(&self, pages: &Pages, token: Value) -> Option<Next> {
+        let (argument, fields) = pages.target(self.operation)?;
+        let mut value = self.given(Some(argument)).cloned().unwrap_or_default();
+        let mut place = &mut value;
+        for field in fields {
+            if !place.is_object() {
+                *place = Arguments::new().into();
+            }
+            place = &mut place[field];
+        }
+        *place = token;
+        self.by_argument(argument, value, true)
+    }
+
     fn link_in_body(&self) -> Option<&str> {
         // Base64 may start with a slash too.
         let is_path = |text: &str| {
@@ -89,8 +147,7 @@ impl<'a> Search<'a> {
             self.route.answered.join(target).ok().filter(|link| *link != self.route.answered)?;
         let changes = self.arguments_of(&link);
         let hint = changes.as_ref().map(hint).unwrap_or_default();
-        let is_own = link.origin() == self.route.asked.origin();
-        let call = is_own.then(|| Call { link: Some(link), ..self.reply.call().clone() });
+        let call = Call { link: Some(link), ..self.reply.call().clone() };
         Some(Next { call, hint, changes: changes.unwrap_or_default(), is_certain: true })
     }
 
@@ -111,19 +168,19 @@ impl<'a> Search<'a> {
     /// The argument that the reply gives a value for.
     fn token(&self, has_more: bool) -> Option<(&'a Argument, Value)> {
         let find = |names: &[&str]| self.page.facts(names).find(|value| is_token(value)).cloned();
+        let by_own_name = |argument: &Argument| {
+            let of_next = |name: String| format!("next{}", name.trim_start_matches("next"));
+            names_of(argument).find_map(|name| find(&[&of_next(name)]))
+        };
         let by_cursor = self.paging.cursor.and_then(|cursor| {
-            let name = fold(&cursor.name);
             let is_last_page = || self.page.facts(TOKENS).next().is_some();
-            let loose =
-                || find(&[&name]).or_else(|| find(LOOSE_TOKENS)).filter(|_| !is_last_page());
-            let last_id = || find(&["lastid"]).or_else(|| self.last_id(&name, has_more));
-            Some((
-                cursor,
-                find(&[&format!("next{name}")])
-                    .or_else(|| find(TOKENS))
-                    .or_else(loose)
-                    .or_else(last_id)?,
-            ))
+            let same_name = || names_of(cursor).find_map(|name| find(&[&name]));
+            let loose = || same_name().or_else(|| find(LOOSE_TOKENS)).filter(|_| !is_last_page());
+            let last_id =
+                || find(&["lastid"]).or_else(|| self.last_id(&fold(&cursor.name), has_more));
+            let token =
+                by_own_name(cursor).or_else(|| find(TOKENS)).or_else(loose).or_else(last_id);
+            Some((cursor, token?))
         });
         let by_page = || {
             Some((
@@ -140,10 +197,8 @@ impl<'a> Search<'a> {
         };
         let by_name = || {
             let mut arguments =
-                self.operation.arguments.iter().filter(|argument| argument.place == Place::Query);
-            arguments.find_map(|argument| {
-                Some((argument, find(&[&format!("next{}", fold(&argument.name))])?))
-            })
+                self.operation.arguments.iter().filter(|it| it.place != Place::Path);
+            arguments.find_map(|argument| Some((argument, by_own_name(argument)?)))
         };
         by_cursor.or_else(by_page).or_else(by_offset).or_else(by_name)
     }
@@ -152,9 +207,7 @@ impl<'a> Search<'a> {
     fn last_id(&self, cursor: &str, has_more: bool) -> Option<Value> {
         let takes_an_id =
             matches!(cursor, "startingafter" | "afterid") || cursor == "after" && has_more;
-        let last =
-            self.page.items.last().filter(|_| takes_an_id && (has_more || !self.is_short()))?;
-        page::scalar(json::members(last)?.get("id")?)
+        self.page.last_id.clone().filter(|_| takes_an_id && (has_more || !self.is_short()))
     }
 
     /// Whether the API is one that names its next page, so that silence means the end.
@@ -162,78 +215,47 @@ impl<'a> Search<'a> {
         let mut declared = self.operation.responses.iter().flat_map(|response| &response.headers);
         let is_odata = self.paging.offset.is_some_and(|offset| offset.name == "$skip");
         declared.any(|name| name.eq_ignore_ascii_case("link"))
-            || ["prev", "first", "last"]
+            || ["next", "prev", "previous", "first", "last"]
                 .iter()
-                .any(|rel| link::target(&self.reply.headers, rel).is_some())
+                .any(|rel| Link::find(&self.reply.headers, rel).is_some())
             || self.page.facts(LINKS).chain(self.page.facts(TOKENS)).next().is_some()
-            || self.page.facts(&["nextoffset"]).next().is_some()
+            || self.page.facts(&["nextoffset", "nextkey"]).next().is_some()
             || self.given(self.paging.cursor).is_some()
             || is_odata && self.given(self.paging.size).is_none()
     }
 
-    fn by_counting(&self, has_more: bool) -> Option<Next> {
-        let count = Some(self.page.items.len() as u64).filter(|count| *count > 0)?;
-        let offset = self.paging.offset.filter(|_| self.given(self.paging.page).is_none());
-        let step = match offset {
-            Some(offset) => self.step_by_offset(offset, count)?,
-            None => self.step_by_page(self.paging.page?, count)?,
-        };
-        let seen = step.items_before.saturating_add(count);
-        let total = self.page.count(TOTALS).filter(|total| *total >= count);
-        let is_more = has_more.then_some(true).or(step.is_more).or(total.map(|total| seen < total));
-        let mut next = self.by_argument(step.argument, step.next.into(), is_more.is_some())?;
-        next.call.as_mut()?.items_before = Some(seen);
-        is_more.unwrap_or_else(|| !self.is_short()).then_some(next)
-    }
-
-    fn step_by_offset(&self, argument: &'a Argument, count: u64) -> Option<Step<'a>> {
-        let first = first_of(argument, 0);
-        let start = self.given(Some(argument)).map_or(Some(first), json::count)?;
-        let (next, items_before) = (start.saturating_add(count), start.saturating_sub(first));
-        Some(Step { argument, next, items_before, is_more: None })
-    }
-
-    fn step_by_page(&self, argument: &'a Argument, count: u64) -> Option<Step<'a>> {
-        let first = first_of(argument, 1);
-        let stated = || self.page.count(&[&fold(&argument.name), "currentpage"]).or(Some(first));
-        let current = self.given(Some(argument)).map_or_else(stated, json::count)?;
-        let before = current.saturating_sub(first);
-        // An API may give less than was asked for, so pages that were not seen count as this one.
-        let items_before = self.reply.call.items_before.unwrap_or(before.saturating_mul(count));
-        let is_more = self.page.count(PAGE_COUNTS).map(|pages| before.saturating_add(1) < pages);
-        Some(Step { argument, next: current.saturating_add(1), items_before, is_more })
-    }
-
-    fn by_argument(&self, argument: &Argument, value: Value, is_certain: bool) -> Option<Next> {
+    pub(super) fn by_argument(
+        &self,
+        argument: &Argument,
+        value: Value,
+        is_certain: bool,
+    ) -> Option<Next> {
         let value =
             Some(typed(argument, value)).filter(|new| self.given(Some(argument)) != Some(new))?;
         let changed = Arguments::from_iter([(argument.key.clone(), value)]);
         let (hint, mut call) = (hint(&changed), self.reply.call().clone());
         call.arguments.extend(changed.clone());
-        Some(Next { call: Some(call), hint, changes: changed, is_certain })
+        Some(Next { call, hint, changes: changed, is_certain })
     }
 
     /// Whether the page has fewer items than were asked for.
-    fn is_short(&self) -> bool {
+    pub(super) fn is_short(&self) -> bool {
         let size = self.given(self.paging.size).and_then(json::count);
-        size.is_some_and(|size| (self.page.items.len() as u64) < size)
+        size.is_some_and(|size| self.page.size.unwrap_or(0) < size)
     }
 
-    fn given(&self, argument: Option<&Argument>) -> Option<&'a Value> {
-        self.reply.call.arguments.get(&argument?.key).filter(|value| !value.is_null())
+    pub(super) fn given(&self, argument: Option<&Argument>) -> Option<&'a Value> {
+        self.reply
+            .call
+            .arguments
+            .get(&argument?.key)
+            .filter(|value| !value.is_null() && *value != "")
     }
 }
 
 fn is_token(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| !text.is_empty())
+    value.as_str().is_some_and(|text| !matches!(text, "" | "null"))
         || value.as_i64().is_some_and(|number| number > 0)
-}
-
-/// Where an argument starts to count: 0 or 1.
-fn first_of(argument: &Argument, usual: u64) -> u64 {
-    let default = argument.schema.default.as_deref().and_then(json::count);
-    let minimum = argument.schema.limits().minimum.as_ref().and_then(serde_json::Number::as_u64);
-    default.or(minimum).filter(|first| *first <= 1).unwrap_or(usual)
 }
 
 /// A number as text, or text as a number, where the argument's type wants that.

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use super::configured;
+use super::names::SIGNPOSTS;
+use crate::model::ir::Pages;
 use crate::runtime::Reply;
 use crate::support::json;
 use crate::support::text::fold;
@@ -14,22 +17,35 @@ const ASIDES: [&str; 5] = ["links", "_links", "errors", "warnings", "messages"];
 /// Paging fields lie this deep at most, as in `links.pages.next`.
 const MAX_DEPTH: usize = 3;
 
-pub(super) struct Page<'a> {
-    pub(super) items: Vec<&'a str>,
+pub(super) struct Page {
+    /// How many items it has, if it has a list.
+    pub(super) size: Option<u64>,
+    pub(super) last_id: Option<Value>,
+    /// What the config's `pages` finds as the next page's token.
+    pub(super) token: Option<Result<Option<Value>, String>>,
     /// The scalars around the items, and then the headers, each by its folded name.
     facts: Vec<(String, Value)>,
 }
 
-impl<'a> Page<'a> {
-    pub(super) fn of(reply: &'a Reply) -> Self {
+impl Page {
+    pub(super) fn of(reply: &Reply, pages: Option<&Pages>) -> Self {
         let body =
             str::from_utf8(&reply.body).unwrap_or_default().trim_start_matches('\u{feff}').trim();
-        let items = find_items(body).map(|(_, items)| items).unwrap_or_default();
-        let mut page = Self { items, facts: Vec::new() };
+        let items = find_items(body, pages.and_then(configured::items_path)).map(|(_, it)| it);
+        let last = items.as_ref().and_then(|items| json::members(items.last()?));
+        let token =
+            |pages| configured::token(pages, &reply.decoded().ok_or("the reply is not JSON")?);
+        let mut page = Self {
+            size: items.map(|items| items.len() as u64),
+            last_id: last.and_then(|last| scalar(last.get("id")?)),
+            token: pages.map(token),
+            facts: Vec::new(),
+        };
         page.gather("", body, MAX_DEPTH);
         for (name, value) in &reply.headers {
-            let name = name.as_str().strip_prefix("x-").unwrap_or(name.as_str());
-            page.facts.extend(value.to_str().ok().map(|value| (fold(name), value.into())));
+            let (name, Ok(value)) = (name.as_str(), value.to_str()) else { continue };
+            let names = [name.strip_prefix("x-").unwrap_or(name)].into_iter().chain(endings(name));
+            page.facts.extend(names.map(|name| (fold(name), value.into())));
         }
         page
     }
@@ -75,14 +91,35 @@ impl<'a> Page<'a> {
     }
 }
 
+/// Whether a header's name says that it is about pages.
+pub(super) fn is_signpost(name: &str) -> bool {
+    SIGNPOSTS.iter().any(|word| name.contains(word))
+}
+
+/// A header's name without a vendor's words: `x-ms-continuationtoken` is also `continuationtoken`,
+/// but `x-prev-cursor` is not `cursor`.
+fn endings(header: &str) -> impl Iterator<Item = &str> {
+    const QUALIFIERS: [&str; 7] = ["prev", "before", "first", "last", "current", "has", "per"];
+    let splits = header.match_indices('-').map(|(at, _)| header.split_at(at));
+    let plain = splits.take_while(|(start, _)| !QUALIFIERS.iter().any(|it| start.contains(it)));
+    plain.map(|(_, ending)| ending).filter(|ending| is_signpost(ending))
+}
+
 /// A number too long for 64 bits is kept as text, since as a cursor it must go back unchanged.
 pub(super) fn scalar(json: &str) -> Option<Value> {
     let value: Value = serde_json::from_str(json).ok()?;
     Some(if value.is_f64() { json.into() } else { value })
 }
 
-/// The members that lead to a page's items, and the items.
-pub(in crate::runtime) fn find_items(body: &str) -> Option<(Vec<String>, Vec<&str>)> {
+/// The members that lead to a page's items, and the items. The config may have `named` the members.
+pub(in crate::runtime) fn find_items(
+    body: &str,
+    named: Option<Vec<String>>,
+) -> Option<(Vec<String>, Vec<&str>)> {
+    if let Some(path) = named {
+        let list = path.iter().try_fold(body, |here, name| json::members(here)?.get(name).copied());
+        return Some((path, list.and_then(json::items).unwrap_or_default()));
+    }
     let (mut path, mut here) = (Vec::new(), body);
     for _ in 0..MAX_DEPTH {
         let Some(members) = json::members(here) else { break };
