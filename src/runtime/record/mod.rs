@@ -184,6 +184,17 @@ pub(super) async fn admit() -> Result<(), CallError> {
     }
 }
 
+/// Keeps work that moves to a task of its own within the running call.
+pub(super) fn within_current<F: Future>(work: F) -> impl Future<Output = F::Output> {
+    let current = CURRENT.try_with(Arc::clone).ok();
+    async move {
+        match current {
+            Some(record) => CURRENT.scope(record, work).await,
+            None => work.await,
+        }
+    }
+}
+
 /// Runs a call, and records how it ends.
 pub(super) async fn around<T: Answer, F: Future<Output = Result<T, CallError>>>(
     record: Option<Record>,

@@ -138,3 +138,14 @@ async fn a_pinned_secret_is_in_no_output_failure_or_generated_file() {
     project.run(&["generate"]).ok();
     assert!(!project.read("generated/schemas/demo.json").contains(SECRET));
 }
+
+#[tokio::test]
+async fn the_audit_has_each_step_within_its_workflow() {
+    let (project, api) = (project(NESTED, ""), Stub::new([ok("{}")]));
+    call(runtime(&project, &api).audit(project.path("audit")), json!({})).await;
+    let audit = project.read("audit");
+    let lines = audit.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let lines: Vec<_> = lines.map(|line| json!([line["tool"], line["within"]])).collect();
+    assert!(lines.contains(&json!(["demo_clean", "demo_main"])), "{audit}");
+    assert!(lines.contains(&json!(["demo_remove", "demo_clean"])), "{audit}");
+}

@@ -16,7 +16,7 @@ use crate::model::ir::workflow::{Action, Effect, Jump, Parameter, Step, Workflow
 use crate::model::limits::{MAX_NESTED_WORKFLOWS, MAX_RETRY_SECONDS};
 use crate::runtime::arguments::Checked;
 use crate::runtime::pipeline::Reader;
-use crate::runtime::{Arguments, Call, CallError, Category, Reply, Request, Target};
+use crate::runtime::{Arguments, Call, CallError, Category, Reply, Request, Target, record};
 use crate::support::exact;
 
 pub(super) struct Run<'a> {
@@ -239,7 +239,7 @@ impl<'a> Run<'a> {
             let callee = runtime.callee(&call.tool)?;
             Ok(runtime.execute_on(callee, call, Reader::Model).await?.reply)
         };
-        task.spawn(run.in_current_span());
+        task.spawn(record::within_current(Box::pin(run)).in_current_span());
         let limit = step.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         match tokio::time::timeout(limit.unwrap_or(Duration::MAX), task.join_next()).await {
             Ok(Some(Ok(outcome))) => outcome,
