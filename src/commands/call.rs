@@ -95,6 +95,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     }
     let call = Call::new(args.tool.clone().unwrap_or_default(), arguments);
     let lines = args.batch.as_deref().map(read).transpose()?;
+    // A file that is half saved is removed only if its call is dropped.
+    let saves = call.arguments.contains_key("_save")
+        || lines.as_ref().is_some_and(|it| it.contains("_save"));
     block_on(async {
         let calls = async {
             match &lines {
@@ -105,7 +108,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
         // A server that a call starts is in a process group of its own, which Ctrl-C misses.
         let has_servers = runtime.compiled().services().iter().any(|it| it.upstream.is_some());
         let is_success =
-            if has_servers { unless_interrupted(calls).await } else { Ok(calls.await) };
+            if has_servers || saves { unless_interrupted(calls).await } else { Ok(calls.await) };
         runtime.close().await;
         is_success.map(exit_code)
     })

@@ -17,6 +17,19 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// Takes either alphabet, with or without padding and line breaks.
+#[cfg(feature = "runtime")]
+pub(crate) fn from_base64(encoded: &str) -> Option<Vec<u8>> {
+    use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+    let standard = encoded.bytes().filter_map(|byte| match byte {
+        b'-' => Some(b'+'),
+        b'_' => Some(b'/'),
+        b'=' | b'\r' | b'\n' => None,
+        byte => Some(byte),
+    });
+    BASE64_STANDARD_NO_PAD.decode(standard.collect::<Vec<_>>()).ok()
+}
+
 /// Snake case in ASCII. Accented Latin letters lose their accents and other scripts are dropped.
 pub(crate) fn snake_case(text: &str) -> String {
     let mut ascii = String::with_capacity(text.len());

@@ -237,6 +237,14 @@ impl Schema {
         self.details.prefix_items.get(position).or(self.items.as_deref())
     }
 
+    /// What the member of this name of an object holds.
+    pub(crate) fn member(&self, name: &str) -> Option<&Schema> {
+        self.properties.get(name).or(match &self.additional_properties {
+            Additional::Matching(values) => Some(values),
+            _ => None,
+        })
+    }
+
     /// Whether the value is bytes, which an argument gives as base64.
     pub fn is_binary(&self) -> bool {
         self.format == "binary"

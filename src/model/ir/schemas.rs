@@ -89,6 +89,21 @@ impl Schemas {
         self.0.iter()
     }
 
+    /// Some schemas for one value, and the first few hundred branches under them.
+    pub(crate) fn with_branches<'a>(&'a self, roots: &[&'a Schema]) -> Vec<Resolved<'a>> {
+        const MAX_BRANCHES: usize = 512;
+        let mut shapes: Vec<_> = roots.iter().map(|root| self.resolve(root)).collect();
+        let mut next = 0;
+        while let Some(&Resolved { schema, .. }) =
+            shapes.get(next).filter(|_| shapes.len() < MAX_BRANCHES)
+        {
+            let branches = schema.any_of.iter().chain(&schema.details().all_of);
+            shapes.extend(branches.map(|branch| self.resolve(branch)));
+            next += 1;
+        }
+        shapes
+    }
+
     /// Looks through references and "or null" wrappers. One that leads nowhere accepts anything.
     pub fn resolve<'a>(&'a self, schema: &'a Schema) -> Resolved<'a> {
         let mut found = Resolved {

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::model::ir::{Additional, Schema, Schemas, Types};
+use crate::model::ir::{Resolved, Schema, Schemas, Types};
 use crate::model::schema::{Direction, validate};
 use crate::runtime::Arguments;
 use crate::support::exact;
@@ -55,16 +55,16 @@ impl<'a> Coercion<'a> {
         }
         match value {
             Value::Array(items) => {
-                let shapes = self.with_branches(candidates);
+                let shapes = self.schemas.with_branches(candidates);
                 for (at, item) in items.iter_mut().enumerate() {
-                    let inner = shapes.iter().filter_map(|shape| shape.item(at));
+                    let inner = shapes.iter().filter_map(|shape| shape.schema.item(at));
                     self.apply(&inner.collect::<Vec<_>>(), item);
                 }
             }
             Value::Object(members) => {
-                let shapes = self.with_branches(candidates);
+                let shapes = self.schemas.with_branches(candidates);
                 members.retain(|name, member| {
-                    let inner = shapes.iter().filter_map(|shape| property(shape, name));
+                    let inner = shapes.iter().filter_map(|shape| shape.schema.member(name));
                     self.apply(&inner.collect::<Vec<_>>(), member);
                     !self.is_unset(&shapes, name, member)
                 });
@@ -80,7 +80,7 @@ impl<'a> Coercion<'a> {
             && !validate(self.schemas, schema, value, Direction::Request).is_empty()
     }
 
-    fn is_unset(self, objects: &[&Schema], name: &String, value: &Value) -> bool {
+    fn is_unset(self, objects: &[Resolved<'_>], name: &String, value: &Value) -> bool {
         let declaring = || objects.iter().filter(|object| object.properties.contains_key(name));
         declaring().all(|object| self.is_blank(&object.properties[name], value))
             && declaring().any(|object| !object.required.contains(name))
@@ -105,7 +105,11 @@ impl<'a> Coercion<'a> {
         };
         // As a version, 3.10 is not 3.1. As an amount, it is.
         let is_amount = || {
-            let mut formats = self.with_branches(candidates).into_iter().map(|shape| &shape.format);
+            let mut formats = self
+                .schemas
+                .with_branches(candidates)
+                .into_iter()
+                .map(|shape| &shape.schema.format);
             formats.any(|format| matches!(format.as_str(), "decimal" | "double" | "float"))
         };
         let wants_text = !self.is_lax && !allows(Types::INTEGER) && allows(Types::STRING);
@@ -127,28 +131,10 @@ impl<'a> Coercion<'a> {
             && (shape.any_of.is_empty()
                 || shape.any_of.iter().any(|branch| self.allows(branch, types, budget)))
     }
-
-    fn with_branches(self, roots: &[&'a Schema]) -> Vec<&'a Schema> {
-        let resolve = |schema: &'a Schema| self.schemas.resolve(schema).schema;
-        let mut shapes: Vec<&Schema> = roots.iter().map(|root| resolve(root)).collect();
-        let mut next = 0;
-        while let Some(&shape) = shapes.get(next).filter(|_| shapes.len() < MAX_BRANCHES) {
-            shapes.extend(shape.any_of.iter().chain(&shape.details().all_of).map(resolve));
-            next += 1;
-        }
-        shapes
-    }
 }
 
 fn parse(text: &str) -> Option<Value> {
     let mut value: Value = exact::parse(text).ok()?;
     whole_numbers(&mut value);
     (!value.is_string() || exact::digits(&value).is_some()).then_some(value)
-}
-
-fn property<'a>(object: &'a Schema, name: &str) -> Option<&'a Schema> {
-    object.properties.get(name).or(match &object.additional_properties {
-        Additional::Matching(values) => Some(values),
-        _ => None,
-    })
 }

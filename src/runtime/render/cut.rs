@@ -15,7 +15,7 @@ pub(in crate::runtime) struct Cut {
     pub(in crate::runtime) summary: String,
     /// The JMESPath of the rest.
     pub(super) rest: String,
-    /// The JMESPath of a few fields of every item, where a list of objects was cut.
+    /// The JMESPath of a telling part: a few fields of every item, or some lines of a text.
     pub(super) projection: Option<String>,
 }
 
@@ -135,10 +135,12 @@ fn fit_object(
 
 fn of_text(kept: &str, text: &str, path: &str) -> Cut {
     let summary = format!("Cut to {} of the {} characters{}", size(kept), size(text), of(path));
+    let whole = if path.is_empty() { "@" } else { path };
+    let search = format!("lines({whole})[?contains(@, 'WORD')]");
     Cut {
         summary,
-        rest: format!("skip({}, `{}`)", if path.is_empty() { "@" } else { path }, size(kept)),
-        projection: None,
+        rest: format!("skip({whole}, `{}`)", size(kept)),
+        projection: kept.contains('\n').then_some(search),
     }
 }
 

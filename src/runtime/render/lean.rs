@@ -84,8 +84,8 @@ impl<'a> Lean<'a> {
         self.text.push('{');
         let first = self.text.len();
         for (name, value) in members {
-            let words = snake_case(name);
-            if words.split('_').any(|word| WANTED_LINKS.contains(&word)) && value.contains("://") {
+            let is_wanted = || snake_case(name).split('_').any(|word| WANTED_LINKS.contains(&word));
+            if (in_links || value.starts_with('"')) && value.contains("://") && is_wanted() {
                 self.write_name(name, first);
                 self.text += value;
                 continue;

@@ -159,7 +159,7 @@ fn advice(target: Target<'_>, cut: &Cut, applied: Option<&str>) -> String {
         |next: &str| applied.map_or_else(|| next.to_owned(), |first| format!("{first} | {next}"));
     let mut advice = format!("{}.", cut.summary);
     if let Some(projection) = &cut.projection {
-        advice += &format!(" To fit more, `_select` fewer fields, such as `{}`.", then(projection));
+        advice += &format!(" To cover all of it, `_select` less, such as `{}`.", then(projection));
     }
     if target.settings.files.is_some() {
         advice += " `_save: PATH` writes all of it to a file.";

@@ -1,4 +1,4 @@
-//! JMESPath's functions, and `skip`, since it cannot slice a string.
+//! JMESPath's functions, and three for long or encoded text: `from_base64`, `lines` and `skip`.
 
 use std::cmp::Ordering;
 
@@ -9,16 +9,18 @@ use super::value::Value;
 use crate::support::{json, text};
 
 /// Each function with what it takes. `…` repeats the parameter before it.
-const FUNCTIONS: [(&str, &str); 27] = [
+const FUNCTIONS: [(&str, &str); 29] = [
     ("abs", "number"),
     ("avg", "array of numbers"),
     ("ceil", "number"),
     ("contains", "array or string, any"),
     ("ends_with", "string, string"),
     ("floor", "number"),
+    ("from_base64", "string of text in base64"),
     ("join", "string, array of strings"),
     ("keys", "object"),
     ("length", "array or object or string"),
+    ("lines", "string"),
     ("map", "&expression, array"),
     ("max", "array of numbers or of strings"),
     ("max_by", "array, &number or string"),
@@ -98,6 +100,10 @@ impl<'a> Evaluator<'a> {
             "starts_with" => is(first.text()?.starts_with(&*last.text()?)),
             "ends_with" => is(first.text()?.ends_with(&*last.text()?)),
             "join" => self.join(&first.text()?, last)?,
+            "from_base64" => {
+                self.string(&String::from_utf8(text::from_base64(&first.text()?)?).ok()?)
+            }
+            "lines" => self.array(first.text()?.lines().map(|line| self.string(line))),
             "keys" => self.array(first.members()?.map(|(name, _)| self.string(&name))),
             "values" => first.members().map(|_| self.values(first))?,
             "length" => {

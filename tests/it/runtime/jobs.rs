@@ -1,11 +1,12 @@
 //! Work that the API accepts now and does later.
 
-use mcpgen::runtime::ToolResult;
+use mcpgen::runtime::{Runtime, ToolResult};
+use mcpgen::{Compiler, Config};
 use serde_json::json;
 
 use super::stub::{Answer, Stub, answer, ok};
 use super::{call, error_of, notes_of, operation, runtime};
-use crate::support::only_tool;
+use crate::support::{only_tool, spec};
 
 fn accepted(header: &str, link: &str) -> Answer {
     answer(202, "").header(header, link)
@@ -40,12 +41,16 @@ async fn a_job_that_is_not_waited_for_does_not_read_as_done() {
 async fn a_job_is_polled_until_it_leads_to_its_product() {
     let api = Stub::new([
         accepted("location", "/jobs/7"),
-        ok(r#"{"state":"IN_PROGRESS"}"#),
+        answer(301, "").header("location", "/jobs/7/"),
+        ok(r#"{"state":"EXPORTING"}"#),
         answer(303, "").header("location", "/orders/1"),
         ok(r#"{"status":"pending"}"#),
     ]);
     assert_eq!(wait(600.0, &api).await, ToolResult::text(r#"{"status":"pending"}"#));
-    assert_eq!(api.lines(), ["POST /exports", "GET /jobs/7", "GET /jobs/7", "GET /orders/1"]);
+    assert_eq!(
+        api.lines(),
+        ["POST /exports", "GET /jobs/7", "GET /jobs/7/", "GET /jobs/7", "GET /orders/1"]
+    );
     assert!(api.seen().iter().all(|seen| seen.header("authorization").is_some()));
 }
 
@@ -53,7 +58,7 @@ async fn a_job_is_polled_until_it_leads_to_its_product() {
 async fn a_monitor_is_polled_through_stages_of_its_own() {
     let api = Stub::new([
         accepted("azure-asyncoperation", "$SELF/operations/7").header("location", "/vms/1"),
-        ok(r#"{"status":"Defragmenting"}"#),
+        ok(r#"{"status":"StageTwo"}"#),
         ok(r#"{"status":"Succeeded"}"#),
     ]);
     let text = "{\"status\":\"Succeeded\"}\n{\"headers\":{\"Location\":\"/vms/1\"}}";
@@ -97,4 +102,16 @@ async fn a_read_that_is_not_ready_is_made_again() {
     let api = Stub::new([answer(202, "{}"), ok("[1]")]);
     let result = call(runtime(&operation("GET /stats", ""), &api), json!({"_wait": 600})).await;
     assert_eq!((result.to_text(), api.lines()), ("[1]".into(), vec!["GET /stats".into(); 2]));
+}
+
+#[tokio::test]
+async fn a_job_leads_to_no_route_that_was_left_out() {
+    let paths = "paths: {/exports: {post: {operationId: op}}, /keys: {get: {operationId: keys}}}";
+    let compiler = Compiler::new().text("demo.yaml", spec(paths));
+    let config = Config::parse("[services.demo]\nexclude = ['id:keys']").unwrap();
+    let api = Stub::new([accepted("location", "/keys")]);
+    let builder = Runtime::builder(compiler.config(config).compile().unwrap()).base_url(&api.url);
+    let result = call(builder, json!({"_wait": 600})).await;
+    assert!(notes_of(&result)["job"].to_string().contains("not offered"));
+    assert_eq!(api.lines(), ["POST /exports"]);
 }

@@ -104,3 +104,15 @@ async fn a_total_is_noted() {
         assert_eq!(notes_of(&result)["total"], total);
     }
 }
+
+#[tokio::test]
+async fn long_text_can_be_searched_and_encoded_text_read() {
+    let api = Stub::new([ok("all is well\n".repeat(20) + "a WORD\n")]);
+    let get = |api, given| call(runtime(&operation("GET /a", ""), api).result_budget(100), given);
+    let search = "lines(@)[?contains(@, 'WORD')]";
+    assert!(notes_of(&get(&api, json!({})).await)["cut"].as_str().unwrap().contains(search));
+    assert_eq!(body_of(&get(&api, json!({"_select": search})).await), json!(["a WORD"]));
+
+    let file = Stub::new([ok(r#"{"content":"R3LD\ntsOfZQ==\n"}"#)]);
+    assert_eq!(body_of(&get(&file, json!({"_select": "from_base64(content)"})).await), "Größe");
+}

@@ -17,18 +17,20 @@ use crate::support::text::fold;
 /// Headers that name a monitor: a URL whose replies all state the job's status.
 const MONITORS: [&str; 2] = ["azure-asyncoperation", "operation-location"];
 /// Where replies state it.
-const STATUSES: [&str; 7] = [
+const STATUSES: [&str; 9] = [
     "/status",
     "/state",
+    "/status/state",
+    "/status/phase",
     "/properties/provisioningState",
     "/job/status",
     "/job/state",
     "/data/status",
     "/data/attributes/status",
 ];
-const RUNNING: &str = "accepted canceling cancelling created creating deleting enqueued executing \
-    initializing inprogress inqueue new notstarted pending preparing processing provisioning queued \
-    received retrying running scheduled started starting submitted updating waiting working";
+/// How statuses end, as in `exporting`, `NotStarted` and `BUILD_FAILED`.
+const RUNNING: &str =
+    "ing accepted created inprogress inqueue new queued received scheduled started submitted";
 const FAILED: &str =
     "aborted canceled cancelled error errored expired failed failure rejected revoked timedout";
 const SUCCEEDED: &str = "complete completed done finished succeeded success successful";
@@ -69,7 +71,7 @@ pub(super) fn noted(mut reply: Reply) -> Reply {
     }
     let advice = match job {
         Some(_) => "Ask the API how the job is doing. Next time, `_wait: SECONDS` waits for it.",
-        None => "The API gave no URL to poll.",
+        None => "No header names a job to wait for.",
     };
     let opening = if is_accepted { "202 Accepted" } else { "Started" };
     reply.notes.insert("job".into(), format!("{opening}: it may not be done yet. {advice}").into());
@@ -137,10 +139,13 @@ pub(super) async fn wait(mut poll: Poll<'_>, first: Reply, patience: Duration) -
 
 impl Poll<'_> {
     async fn send(&self, job: &Job, last: &Reply) -> Result<Reply, CallError> {
+        let asked = Request { url: job.url.clone(), ..self.request.clone() };
+        self.target.check_route(&asked, true)?;
         let exchange = Exchange::new(self.target, Arc::clone(&last.call)).await?;
         let mut reply =
             exchange.saving(self.saved_from).run_at(self.request.clone(), job.url.clone()).await?;
         reply.secrets.merge(&last.secrets);
+        reply.notes.extend(last.notes.clone());
         self.target.settings.on_reply.iter().try_for_each(|intercept| intercept(&mut reply))?;
         Ok(reply)
     }
@@ -167,20 +172,22 @@ impl Job {
 
     fn state(&self, reply: &Reply) -> State {
         // A redirect leads to the job's product, whose status, if it has one, is its own.
-        let is_product =
-            reply.route.as_ref().is_some_and(|route| route.answered.path() != self.url.path());
+        let own = self.url.path().trim_end_matches('/');
+        let answered = reply.route.as_ref().map_or(own, |route| route.answered.path());
+        let is_product = !answered.trim_end_matches('/').ends_with(own);
         let body: Value = if is_product { Value::Null } else { reply.json().unwrap_or_default() };
         let status = STATUSES.iter().find_map(|pointer| body.pointer(pointer)?.as_str()).map(fold);
-        let among = |words: &'static str| words.split(' ').find(|w| Some(*w) == status.as_deref());
+        let status = status.unwrap_or_default();
+        let among = |ends: &'static str| ends.split(' ').find(|end| status.ends_with(end));
         match (among(FAILED), body["done"].as_bool()) {
             (Some(word), _) => State::Failed(word),
             (_, Some(true)) if body["error"].is_object() => State::Failed("error"),
-            _ if among(SUCCEEDED).is_some() => State::Ended,
+            _ if SUCCEEDED.split(' ').any(|word| status == word) => State::Ended,
             (_, Some(true)) => State::Ended,
             (_, Some(false)) => State::Running,
             _ if reply.status == StatusCode::ACCEPTED || among(RUNNING).is_some() => State::Running,
             // A monitor may have any word of its own for a stage.
-            _ if self.is_monitor && status.is_some() => State::Running,
+            _ if self.is_monitor && !status.is_empty() => State::Running,
             _ => State::Ended,
         }
     }

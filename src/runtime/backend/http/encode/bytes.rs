@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use serde_json::Value;
 
-use crate::model::ir::{Additional, Alphabet, Argument, Place, Resolved, Schema};
+use crate::model::ir::{Alphabet, Argument, Place, Resolved, Schema};
 use crate::runtime::arguments::{Checked, Filled};
 use crate::runtime::call::CallContext;
 use crate::runtime::files::{Folder, Payload};
 use crate::runtime::{CallError, Request, Target};
 use crate::support::media::MediaKind;
+use crate::support::text::from_base64;
 
 const FILE: &str = "file:";
 const TEXT: &str = "text:";
@@ -19,8 +20,6 @@ const TEXT: &str = "text:";
 const BASE64: &str = "data:;base64,";
 /// The largest file that is read into memory, where a body cannot be streamed.
 const MAX_UNSTREAMED: usize = 48 << 20;
-/// The schemas that are looked at for one value.
-const MAX_BRANCHES: usize = 64;
 
 /// The bytes of an argument, which a data URL or a file's name can also name and type.
 pub(super) struct File<'a> {
@@ -71,7 +70,6 @@ impl Bytes {
 }
 
 impl<'a> File<'a> {
-    /// Takes either alphabet of base64, with or without padding and line breaks.
     pub(super) fn decode(field: &str, text: &'a str) -> Result<Self, CallError> {
         if let Some(path) = path_in(text) {
             let content = Bytes { held: Vec::new(), files: vec![(0, path.to_owned())] };
@@ -142,7 +140,8 @@ impl<'a> Walk<'a> {
         if candidates.is_empty() || !may_hold_text(value) {
             return Ok(None);
         }
-        let (shapes, deeper) = (self.with_branches(candidates), raw_depth.saturating_sub(1));
+        let (shapes, deeper) =
+            (self.target.service.schemas.with_branches(candidates), raw_depth.saturating_sub(1));
         let mut changed = None;
         match value {
             Value::String(text) => {
@@ -161,7 +160,7 @@ impl<'a> Walk<'a> {
                 let deeper = if raw_depth == 3 { deeper } else { 0 };
                 for (name, member) in members {
                     let inner: Vec<_> =
-                        shapes.iter().filter_map(|it| property(it.schema, name)).collect();
+                        shapes.iter().filter_map(|it| it.schema.member(name)).collect();
                     if let Some(member) = self.value(&inner, member, deeper)? {
                         changed.get_or_insert_with(|| value.clone())[name] = member;
                     }
@@ -209,25 +208,6 @@ impl<'a> Walk<'a> {
             Alphabet::Url => BASE64_URL_SAFE.encode(bytes),
         }))
     }
-
-    fn with_branches(&self, roots: &[&'a Schema]) -> Vec<Resolved<'a>> {
-        let resolve = |schema: &'a Schema| self.target.service.schemas.resolve(schema);
-        let mut shapes: Vec<_> = roots.iter().map(|root| resolve(root)).collect();
-        let mut next = 0;
-        while let Some(shape) = shapes.get(next).filter(|_| shapes.len() < MAX_BRANCHES) {
-            let shape = shape.schema;
-            shapes.extend(shape.any_of.iter().chain(&shape.details().all_of).map(resolve));
-            next += 1;
-        }
-        shapes
-    }
-}
-
-fn property<'a>(object: &'a Schema, name: &str) -> Option<&'a Schema> {
-    object.properties.get(name).or(match &object.additional_properties {
-        Additional::Matching(values) => Some(values),
-        _ => None,
-    })
 }
 
 fn may_hold_text(value: &Value) -> bool {
@@ -238,16 +218,6 @@ fn may_hold_text(value: &Value) -> bool {
 fn path_in(text: &str) -> Option<&str> {
     let path = text.strip_prefix(FILE)?;
     Some(path.strip_prefix("//").unwrap_or(path))
-}
-
-fn from_base64(encoded: &str) -> Option<Vec<u8>> {
-    let standard = encoded.bytes().filter_map(|byte| match byte {
-        b'-' => Some(b'+'),
-        b'_' => Some(b'/'),
-        b'=' | b'\r' | b'\n' => None,
-        byte => Some(byte),
-    });
-    BASE64_STANDARD_NO_PAD.decode(standard.collect::<Vec<_>>()).ok()
 }
 
 /// Whether text is valid base64 only by chance, as `dist/app` and `Makefile` are.
