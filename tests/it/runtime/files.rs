@@ -202,7 +202,7 @@ async fn each_caller_has_files_of_its_own() {
     assert!(
         works("ada", json!({"_save": "a"})).await && works("ada", json!({"body": "file:a"})).await
     );
-    let own = names_in(&project).into_iter().find(|name| name.starts_with("credential")).unwrap();
+    let own = names_in(&project).into_iter().find(|name| name.ends_with("a")).unwrap();
     for path in ["a", "notes.txt", &own, &format!("../{own}")] {
         assert!(!works("bob", json!({"body": format!("file:{path}")})).await, "{path}");
     }
