@@ -38,6 +38,17 @@ paths:
         - {name: id, in: path, required: true, schema: {type: integer}}
         - {name: reason, in: query, schema: {type: string}}
 ";
+const WORKFLOW: &str = "
+arazzo: 1.0.1
+info: {title: Jobs, version: '1'}
+sourceDescriptions: [{name: demo, url: specs/demo.yaml, type: openapi}]
+workflows:
+  - workflowId: tidy
+    summary: Tidy up
+    steps:
+      - {stepId: look, operationId: me}
+      - {stepId: wipe, operationId: wipe, parameters: [{name: id, in: path, value: 1}]}
+";
 const ROLES: &str = "
 roles = [
   { claim = 'groups', has = 'admins' },
@@ -235,7 +246,7 @@ impl Setup<'_> {
     fn start(self) -> Team {
         let (issuer, project) = (Issuer::new(), Project::with_spec(SPEC));
         let api = Stub::with(self.api.unwrap_or(|_, _| ok("done")));
-        project.file("mcpgen.toml", issuer.config(self.config));
+        project.file("mcpgen.toml", issuer.config(self.config)).file("jobs.yaml", WORKFLOW);
         let mut command = project.command();
         command.args(["serve", "--http", "0", "--audit", "audit", "--base-url", &api.url]);
         command.env("DEMO_OAUTH", "the-servers-own").env("DEMO_OAUTH_CLIENT_ID", "demo");

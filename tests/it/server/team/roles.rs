@@ -155,3 +155,17 @@ fn roles_rates_and_the_audit_hold_for_handlers_and_custom_tools() {
     ];
     assert_eq!(Vec::from_iter(brief), expected);
 }
+
+#[test]
+fn a_workflow_counts_once_and_is_dropped_with_a_step_that_the_role_excludes() {
+    let roles = ROLES.replace("read_only = true", "exclude = ['id:wipe']");
+    let config = &format!("{roles}[services.demo]\nworkflows = ['jobs.yaml']");
+    let team = Setup { config, ..Setup::default() }.start();
+    let (bob, tom) = (team.issuer.token("bob", "support"), team.issuer.token("tom", "trial"));
+    for token in [&bob, &tom, &tom, &tom] {
+        team.client.call(token, "demo_tidy", json!({}));
+    }
+    let run = ["tom demo_me ok", "tom demo_wipe ok", "tom demo_tidy ok"];
+    let all = [&["bob demo_tidy refused"][..], &run, &run, &["tom demo_tidy refused"]];
+    assert_eq!(team.outcomes(), all.concat());
+}
