@@ -11,6 +11,7 @@ use super::source::Source;
 use crate::compile::Detail;
 use crate::model::ir::Service;
 use crate::model::{Compiled, Config, Error};
+use crate::support::secrets::strip_url;
 
 const DEFAULT_INPUT: &str = "specs";
 const HEAD: &str =
@@ -46,6 +47,9 @@ pub(super) fn run(Args { inputs }: Args) -> Result<ExitCode, Error> {
     if !has_specs {
         out!("  put a spec into {DEFAULT_INPUT}/, or name it under `inputs`");
     }
+    if inputs.iter().any(|input| strip_url(&input.to_string_lossy()).is_some()) {
+        out!("  give the spec's credential under `spec_headers`: it was left out of the URL");
+    }
     out!("  mcpgen list              # see the tools, and choose among them with `include`");
     out!("  mcpgen install claude    # give them to an agent");
     out!("  mcpgen generate          # write them to generated/, to commit and review");
@@ -53,7 +57,9 @@ pub(super) fn run(Args { inputs }: Args) -> Result<ExitCode, Error> {
 }
 
 fn config(inputs: &[PathBuf], compiled: &Compiled) -> String {
-    let mut inputs: Vec<_> = inputs.iter().map(|input| input.display().to_string()).collect();
+    // The file is to be committed, so a URL loses its login.
+    let shown = inputs.iter().map(|input| input.display().to_string());
+    let mut inputs: Vec<_> = shown.map(|input| strip_url(&input).unwrap_or(input)).collect();
     if inputs.is_empty() {
         inputs.push(DEFAULT_INPUT.into());
     }
@@ -65,6 +71,10 @@ fn config(inputs: &[PathBuf], compiled: &Compiled) -> String {
         spec = format!("spec = {}\n", toml::Value::from(inputs[0].as_str()));
     } else {
         text += &format!("inputs = {}\n", toml::Value::from(inputs));
+    }
+    if compiled.services().is_empty() {
+        text += "\n# A table for each service, by the name that `mcpgen scan` shows.\n# [services.NAME]\n";
+        text += "# short_names = true\n# confirm = [\"method:DELETE\"]\n";
     }
     for (at, service) in compiled.services().iter().enumerate() {
         text += &format!("\n[services.{}]\n{spec}", service.name);

@@ -77,6 +77,9 @@ fn print_tool(graph: &Graph, service: &Service, operation: &Operation) {
         out!("\n{BOLD}Ids come from{BOLD:#}");
         print::table(&ids);
     }
+    if let Some(rules) = Some(operation.curation.note()).filter(|rules| !rules.is_empty()) {
+        out!("\n{BOLD}Rules{BOLD:#}\n  {rules}");
+    }
     if let Some(requirements) = operation.requirements() {
         out!("\n{BOLD}Requires{BOLD:#}\n  {requirements}");
     }

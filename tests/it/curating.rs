@@ -2,6 +2,7 @@
 
 use mcpgen::{Compiled, Compiler, Config};
 
+use crate::runtime::stub::{Stub, ok};
 use crate::support::{Project, codes, compile, spec, tool_names};
 
 fn paths(operations: &[(&str, &str, &str)], more: &str) -> String {
@@ -138,4 +139,12 @@ fn init_writes_a_config_that_works_and_replaces_none() {
     });
     project.file("mcpgen.toml", lines.collect::<Vec<_>>().join("\n"));
     project.run(&["generate", "--strict"]).ok();
+}
+
+#[test]
+fn init_writes_no_secret_of_a_url() {
+    let (project, site) = (Project::new(), Stub::new([ok(spec("paths: {/a: {get: {}}}"))]));
+    let url = format!("{}/api.yaml?api_key=made-up-key", site.url);
+    assert!(project.run(&["init", &url]).ok().stdout.contains("left out of the URL"));
+    assert!(!project.read("mcpgen.toml").contains("made-up"));
 }

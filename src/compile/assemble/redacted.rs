@@ -17,7 +17,13 @@ pub(super) fn trim_reply_schemas(service: &mut Service) {
         let replies = tools.flat_map(|tool| &mut tool.responses);
         let mut roots: Vec<_> = replies.filter_map(|reply| reply.schema.as_deref_mut()).collect();
         let affected = affected(&service.schemas, roots.iter().map(|root| &**root), &names);
-        let mark = if sets.len() > 1 { short_hash(&globs.join(" ")) } else { String::new() };
+        let is_taken =
+            |id: &SchemaId| service.schemas.get(&SchemaId::new(&format!("{id}Redacted"))).is_some();
+        let mark = if sets.len() > 1 || affected.iter().any(is_taken) {
+            short_hash(&globs.join(" "))
+        } else {
+            String::new()
+        };
         let copy_of = |id: &SchemaId| SchemaId::new(&format!("{id}Redacted{mark}"));
         let mut trim = |schema: &mut Schema| {
             if let Some(id) = schema.reference.as_mut().filter(|id| affected.contains(*id)) {
