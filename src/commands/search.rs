@@ -11,7 +11,9 @@ use super::source::Source;
 use crate::compile::Detail;
 use crate::model::Error;
 use crate::present::modes::search::DEFAULT_LIMIT;
-use crate::present::search::{Hit, Index};
+use crate::present::search::{Hit, Index, Request};
+use crate::server::block_on;
+use crate::server::embeddings::{BY_WORDS, EmbeddingArgs};
 
 /// Find the tools for a task, and those to call before them
 #[derive(clap::Args)]
@@ -20,6 +22,12 @@ pub(super) struct Args {
     /// What you want done, in plain words
     #[arg(value_parser = words)]
     query: String,
+    /// Another wording of the query
+    #[arg(long, value_name = "QUERY")]
+    also: Vec<String>,
+    /// Search only this group of the spec, or this service
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// The most tools to print
     #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     limit: usize,
@@ -27,18 +35,29 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    embeddings: EmbeddingArgs,
+    #[command(flatten)]
     source: Source,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let compiled = args.source.load(Detail::Requests)?;
-    let hits = Index::new(&compiled).search(&compiled, &args.query, args.limit, &|_| true);
+    let mut request = Request::new(&args.query, &args.also);
+    if let Some(embeddings) = args.embeddings.open(&compiled)? {
+        let judged =
+            async { embeddings.judge(&mut request, &embeddings.of_tools(&compiled).await?).await };
+        if let Err(why) = block_on(async { Ok(judged.await) })? {
+            note!("warning: {BY_WORDS}: {why}");
+        }
+    }
+    let answer =
+        Index::new(&compiled).answer(&compiled, &request, args.group.as_deref(), args.limit);
+    let answer = answer.map_err(Error::Usage)?;
     if args.json {
-        print::json(&json!({ "tools": hits }));
-    } else if hits.is_empty() {
-        note!("No tool matches. Try other words, or `mcpgen list`.");
+        print::json(&json!(answer));
     } else {
-        print::table(&hits.iter().map(row).collect::<Vec<_>>());
+        print::table(&answer.tools.iter().map(row).collect::<Vec<_>>());
+        answer.note.iter().for_each(|note| note!("{note}"));
     }
     Ok(ExitCode::SUCCESS)
 }

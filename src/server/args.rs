@@ -1,6 +1,7 @@
 //! The flags of `mcpgen serve`, for any program that serves or calls tools.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::HeaderName;
@@ -82,6 +83,8 @@ pub struct ServeArgs {
     /// In search mode, list one call for reads and one for writes, to approve apart
     #[arg(long)]
     split_calls: bool,
+    #[command(flatten)]
+    embeddings: super::embeddings::EmbeddingArgs,
     /// Show results as tables and detail views, in clients that have MCP Apps
     #[arg(long)]
     pub(crate) apps: bool,
@@ -177,10 +180,12 @@ impl ServeArgs {
             tracing::warn!(service, reason, "a service lacks credentials; the others are served");
         }
         process::log_origins_of_secrets(&runtime);
-        let server = Server { telemetry: telemetry.into(), ..Server::new(runtime) }
+        let embeddings = self.embeddings.open(runtime.compiled())?;
+        let mut server = Server { telemetry: telemetry.into(), ..Server::new(runtime) }
             .mode(self.mode)
             .max_groups(self.max_groups)
             .split_calls(self.split_calls);
+        Arc::make_mut(&mut server.options).embeddings = embeddings.map(Arc::new);
         #[cfg(feature = "scripts")]
         let server = self.scripts.apply(server)?;
         Ok(self.client.into_iter().fold(server, Server::client))

@@ -24,6 +24,7 @@ mod args;
 mod cancellation;
 mod client_traits;
 mod confirm;
+pub(crate) mod embeddings;
 mod guides;
 mod handler;
 mod http;
@@ -86,6 +87,7 @@ struct Options {
     client: Option<Client>,
     max_groups: usize,
     split_calls: bool,
+    embeddings: Option<Arc<embeddings::Embeddings>>,
     #[cfg(feature = "scripts")]
     scripts: Option<Arc<crate::runtime::script::Scripts>>,
     /// Whether clients are told that the tools may change.
@@ -114,6 +116,7 @@ impl Server {
                 client: None,
                 max_groups: DEFAULT_MAX_GROUPS,
                 split_calls: false,
+                embeddings: None,
                 #[cfg(feature = "scripts")]
                 scripts: None,
                 reloads: false,

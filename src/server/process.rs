@@ -40,6 +40,10 @@ pub(super) fn serve(server: &Server, http: Option<Http>) -> Result<(), Error> {
     let serving = |http| async move {
         let mut signals = Signals::new()
             .map_err(|error| Error::Failed(format!("cannot catch signals: {error}")))?;
+        if server.options.embeddings.is_some() {
+            let (offer, options) = (server.offer(), server.options.clone());
+            tokio::spawn(async move { offer.catalog(&options).warm_up().await });
+        }
         let stopped = async {
             signals.next().await;
             tracing::info!("stopping once the calls in flight are answered");

@@ -39,6 +39,11 @@ impl Access {
         access.of_spec.extend(service.iter().flat_map(|(_, own)| own.spec_headers.clone()));
         access.of_spec.extend_from_slice(&flags.spec_headers);
         if is_api {
+            // A schema declares no credentials, so the token's name is known before it is read.
+            let token = service.filter(|(_, own)| is_endpoint(url, own.graphql)).map(prefix);
+            access.of_api.extend(
+                token.map(|it| ("authorization".into(), format!("Bearer ${{{it}_TOKEN}}"))),
+            );
             access.shows.clone_from(&access.trusts);
             access.of_api.extend(service.iter().flat_map(|(_, own)| own.headers.clone()));
         }

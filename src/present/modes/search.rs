@@ -26,10 +26,16 @@ pub(crate) fn definitions(compiled: &Compiled, split_calls: bool) -> Vec<Value> 
     );
     let limit =
         json!({"type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": DEFAULT_LIMIT});
+    let also = json!({"type": "array", "items": {"type": "string"}, "description": "Other wordings of the query."});
     let describe = "Get a tool's input schema, an example, its reply's fields, and the tools that give its ids.";
     let pointer = json!({"type": "string", "description": "Opens a part that is cut, such as /spec/routes or /returns/owner."});
     let mut all = vec![
-        definition(SEARCH, &search, json!({"query": {"type": "string"}, "limit": limit}), READS),
+        definition(
+            SEARCH,
+            &search,
+            json!({"query": {"type": "string"}, "also": also, "group": {"type": "string"}, "limit": limit}),
+            READS,
+        ),
         definition(
             DESCRIBE,
             describe,

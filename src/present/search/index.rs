@@ -10,6 +10,9 @@ use crate::support::text::first_sentence;
 /// How much of a description is read. What follows is about permissions and edge cases.
 const DESCRIPTION_BYTES: usize = 600;
 
+/// How much of an argument's description is read.
+const ARGUMENT_BYTES: usize = 160;
+
 /// How many values of an enum are read.
 const MAX_VALUES: usize = 16;
 
@@ -31,6 +34,8 @@ enum Field {
     Lead,
     Description,
     Argument,
+    /// The description of an argument.
+    ArgumentDescription,
 }
 
 impl Field {
@@ -38,9 +43,9 @@ impl Field {
         match self {
             Self::Title | Self::Leaf => 2.0,
             Self::Path | Self::Name | Self::Lead => 0.8,
-            Self::Group => 0.5,
+            Self::Group | Self::Description => 0.5,
             Self::Argument => 0.4,
-            Self::Description => 0.3,
+            Self::ArgumentDescription => 0.3,
         }
     }
 
@@ -74,7 +79,7 @@ pub(super) struct Terms {
 struct Occurrence {
     term: usize,
     /// A bit for each field.
-    fields: u8,
+    fields: u16,
     weight: f32,
     subject: [f32; 2],
 }
@@ -117,7 +122,7 @@ impl Terms {
                 let shares = [0, 1].map(|side| mass(it, side) / totals[side].max(f32::EPSILON));
                 terms.postings[it.term].1.push(Posting {
                     tool,
-                    weight: it.weight / (it.weight + 1.0),
+                    weight: it.weight / (it.weight + 0.7),
                     shares,
                 });
             }
@@ -183,22 +188,23 @@ impl<'a> Reader<'a> {
             operation.arguments.iter().filter(|argument| argument.place != Place::Header)
         {
             self.read_value(&service.schemas, &argument.key, &argument.schema);
-            if argument.place == Place::Body {
-                let body = service.schemas.resolve(&argument.schema).schema;
-                let branches =
-                    body.any_of.iter().map(|branch| service.schemas.resolve(branch).schema);
-                for (name, field) in
-                    branches.chain([body]).flat_map(|it| &it.properties).take(MAX_VALUES * 2)
-                {
-                    self.read_value(&service.schemas, name, field);
-                }
+            let whole = service.schemas.resolve(&argument.schema).schema;
+            let branches = whole.any_of.iter().map(|branch| service.schemas.resolve(branch).schema);
+            let fields = branches.chain([whole]).flat_map(|it| &it.properties);
+            let sent = fields.filter(|(_, field)| !service.schemas.resolve(field).read_only);
+            for (name, field) in sent.take(MAX_VALUES * 2) {
+                self.read_value(&service.schemas, name, field);
             }
         }
         self.start..self.occurrences.len()
     }
 
     fn read_value(&mut self, schemas: &'a Schemas, name: &'a str, schema: &'a Schema) {
-        let values = schemas.resolve(schema).schema.values.iter().take(MAX_VALUES);
+        let resolved = schemas.resolve(schema);
+        let about =
+            &resolved.description[..resolved.description.floor_char_boundary(ARGUMENT_BYTES)];
+        self.read(first_sentence(about), Field::ArgumentDescription);
+        let values = resolved.schema.values.iter().take(MAX_VALUES);
         for text in values.filter_map(|value| value.as_str()).chain([name]) {
             self.read(text, Field::Argument);
         }

@@ -1,13 +1,17 @@
-//! Finds the tools that a request in plain words needs, with no network and no model.
+//! Finds the tools that a request in plain words needs.
 //!
 //! A tool scores by the `terms` that it shares with the `query`, by how much of its own subject
 //! the query covers, which puts a plain resource above its deep variants, and by how well it
-//! serves the query's `intent`. The graph then adds the tools that give the best hits their ids.
+//! serves the query's `intent`. Where a model has said how close each tool's `meaning` is, that
+//! counts too. The graph then adds the tools that give the best hits their ids.
 
+mod answer;
 mod index;
 mod intent;
 mod lexicon;
+mod meaning;
 mod query;
+mod request;
 mod results;
 mod terms;
 
@@ -18,7 +22,9 @@ use foldhash::HashSet;
 use self::index::Terms;
 use self::intent::{Effect, Intent, Verb};
 use self::lexicon::Lexicon;
+pub(crate) use self::meaning::text_of;
 use self::query::Query;
+pub(crate) use self::request::Request;
 pub(crate) use self::results::Hit;
 use crate::model::Compiled;
 use crate::model::graph::{Action, Graph};
@@ -61,7 +67,9 @@ impl Tally {
     /// Either the title or the path may be wordy, so the better covered one counts for more.
     fn total(self) -> f32 {
         let [title, path] = self.coverage;
-        self.score * (0.6 + 0.7 * title.max(path) + 0.3 * title.min(path))
+        // The constant lets the verb and the tool's standing decide among faint matches.
+        let score = if self.score > 0.0 { self.score + 0.4 } else { 0.0 };
+        score * (1.0 + 0.7 * title.max(path) + 0.3 * title.min(path))
     }
 }
 
@@ -106,21 +114,23 @@ impl Index {
         Query::new(text, &self.terms, &self.lexicon, |stem| self.write_verbs.contains(stem))
     }
 
-    /// The best tools for one request with their scores, best first.
-    fn rank(&self, query: &Query, limit: usize, keep: &dyn Fn(usize) -> bool) -> Vec<(usize, f32)> {
+    /// The best tools for one text with their scores, best first.
+    ///
+    /// `closeness` is empty, or says for each tool how near its meaning is.
+    fn rank(
+        &self,
+        query: &Query,
+        closeness: &[f32],
+        limit: usize,
+        keep: &dyn Fn(usize) -> bool,
+    ) -> Vec<(usize, f32)> {
         let tallies = self.tally(query);
-        let found = tallies
-            .iter()
-            .zip(&self.tools)
-            .enumerate()
-            .filter(|&(tool, (tally, _))| tally.score > 0.0 && keep(tool));
-        let mut scores: Vec<_> = found
-            .map(|(tool, (tally, entry))| {
-                let fit = query.intent.fit(entry.effect, query.wants_many);
-                let whose = if query.is_personal && entry.effect.is_personal { 1.15 } else { 1.0 };
-                (tool, tally.total() * fit * whose * entry.prior)
-            })
-            .collect();
+        let is_found = |&tool: &usize| tallies[tool].score > 0.0 || !closeness.is_empty();
+        let found = (0..self.tools.len()).filter(is_found).filter(|&tool| keep(tool));
+        let factor = |tool: usize| self.tools[tool].factor(query);
+        let mut scores: Vec<_> =
+            found.map(|tool| (tool, tallies[tool].total() * factor(tool))).collect();
+        meaning::blend(&mut scores, closeness, factor);
         let best_first =
             |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if scores.len() > limit {
@@ -184,8 +194,15 @@ impl Entry {
                 is_personal: is_personal(operation),
                 titled,
             },
-            prior: standing * (1.0 + 0.04 * prominence.ln()) / (1.0 + 0.06 * parents),
+            prior: standing * (1.0 + 0.07 * prominence.ln()) / (1.0 + 0.1 * parents),
         }
+    }
+
+    /// What its score is multiplied by, whichever words it shares with the query.
+    fn factor(&self, query: &Query) -> f32 {
+        let fit = query.intent.fit(self.effect, query.wants_many).powf(1.3);
+        let whose = if query.is_personal && self.effect.is_personal { 1.15 } else { 1.0 };
+        fit * whose * self.prior
     }
 }
 

@@ -25,9 +25,8 @@ const PREAMBLE: &[&str] = &[
 
 const PREPOSITIONS: &[&str] = &["of", "in", "for", "from", "with", "by", "to"];
 
-/// To make a thing one of these is to change it, not to create it.
-const STATES: &[&str] =
-    &["private", "public", "default", "primary", "active", "inactive", "visible", "hidden"];
+/// The second word of a verb, which may come after its object, as in "turn the light off".
+const PARTICLES: &[&str] = &["away", "back", "down", "off", "on", "out", "over", "up"];
 
 /// Words that can tell two tools apart, but mostly do not.
 const WEAK_WORDS: &[&str] = &[
@@ -73,6 +72,7 @@ impl Query {
             Verb::at_start(&words[at..]).is_some() || !PREAMBLE.contains(&words[at].as_str())
         };
         words.drain(..(0..words.len()).find(|&at| opens(at)).unwrap_or(0));
+        join_particle(&mut words, lexicon);
         let stems: Vec<_> = words.iter().map(|word| stem(word)).collect();
         let verb = Verb::at_start(&words);
         let intent =
@@ -89,10 +89,7 @@ impl Query {
             parser.read_word(at);
             parser.read_phrases(at, lexicon);
         }
-        // In "stop watching", the second verb is the one that tells.
-        let is_auxiliary = parser.words.get(1).is_some_and(|next| next.ends_with("ing"))
-            && intent == Intent::Delete;
-        let plain = verb.filter(|verb| verb.is_plain || is_auxiliary).map_or(0, |verb| verb.length);
+        let plain = verb.filter(|verb| verb.is_plain).map_or(0, |verb| verb.length);
         for (at, (word, slot)) in parser.words.iter().zip(&mut parser.slots).enumerate() {
             if at < plain || WEAK_WORDS.contains(&word.as_str()) {
                 slot.iter_mut().for_each(|reading| reading.worth *= 0.3);
@@ -102,12 +99,20 @@ impl Query {
     }
 }
 
+/// Moves a verb's particle to just after it, if the two are a known phrase.
+fn join_particle(words: &mut [String], lexicon: &Lexicon) {
+    let is_particle = |word: &String| PARTICLES.contains(&word.as_str());
+    let Some(at) = words.iter().take(6).position(is_particle).filter(|&at| at > 1) else { return };
+    let phrase = [words[0].clone(), words[at].clone()];
+    let is_verb = Verb::at_start(&phrase).is_some_and(|verb| verb.length == 2);
+    if is_verb || !lexicon.meanings(&phrase.map(|word| stem(&word))).is_empty() {
+        words[1..=at].rotate_right(1);
+    }
+}
+
 /// `opens_with_deed` says whether the API uses the first word as a verb.
 fn intent(words: &[String], verb: Option<&Verb>, opens_with_deed: bool) -> Intent {
     match (verb, words) {
-        (_, [first, _, .., last]) if first == "make" && STATES.contains(&last.as_str()) => {
-            Intent::Update
-        }
         (Some(verb), _) => verb.intent,
         (None, [first, next, ..])
             if !is_plural(first) && (opens_with_deed || DETERMINERS.contains(&next.as_str())) =>

@@ -3,16 +3,23 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Index;
 use super::intent::Intent;
 use super::query::Query;
 use super::terms::{stem, tokens};
+use super::{Index, Request};
 use crate::model::Compiled;
 use crate::model::graph::{Action, Graph};
-use crate::model::ir::{Argument, Operation, Place, Schemas};
+use crate::model::ir::{Argument, Operation, Place, Schemas, Service};
 
-/// How many steps of a request are searched for on their own.
-const MAX_CLAUSES: usize = 6;
+/// The best hit is a guess if the request covers less of its title, and of its path, than this.
+const SURE_COVERAGE: f32 = 0.4;
+
+pub(super) struct Found<'a> {
+    /// Best first.
+    pub(super) hits: Vec<Hit<'a>>,
+    /// Whether the request has little in common even with the best.
+    pub(super) is_weak: bool,
+}
 
 /// One result.
 #[derive(Debug, Serialize)]
@@ -40,16 +47,30 @@ impl Index {
         limit: usize,
         keep: &dyn Fn(&Operation) -> bool,
     ) -> Vec<Hit<'a>> {
-        let keep = |tool| keep(self.tool(compiled, tool).1);
+        self.find(compiled, &Request::new(request, &[]), limit, &|_, tool| keep(tool)).hits
+    }
+
+    pub(super) fn find<'a>(
+        &self,
+        compiled: &'a Compiled,
+        request: &Request,
+        limit: usize,
+        keep: &dyn Fn(&Service, &Operation) -> bool,
+    ) -> Found<'a> {
+        let keep = |tool| {
+            let (service, operation) = self.tool(compiled, tool);
+            keep(service, operation)
+        };
         let limit = limit.min(self.tools.len());
         let hits = self.hits(request, limit, &keep);
+        let is_weak = hits.first().is_none_or(|&(best, _)| self.is_guess(request, best));
         // The first hits are never displaced: a tool to call first is no use without them.
         let strong = hits.iter().take(5).filter(|(_, score)| *score > 0.6).count();
         let kept = hits.len().min(limit.min(strong.max(4)).max(limit / 2));
         let mut chosen: IndexMap<_, _> =
             hits[..kept].iter().map(|&(tool, _)| (tool, None)).collect();
         let room = kept + (limit - kept).min(4);
-        for (first, then) in self.prerequisites(compiled, request, &hits[..kept]) {
+        for (first, then) in self.prerequisites(compiled, &request.parts[0].text, &hits[..kept]) {
             if chosen.len() < room && keep(first) {
                 chosen.entry(first).or_insert(Some(then));
             }
@@ -69,26 +90,31 @@ impl Index {
                 deprecated: operation.deprecated,
             }
         };
-        chosen.into_iter().take(limit).map(hit).collect()
+        Found { hits: chosen.into_iter().take(limit).map(hit).collect(), is_weak }
     }
 
-    /// The tools that match, scored from 0 to 1. Each step of a request gets its own best.
-    fn hits(&self, request: &str, limit: usize, keep: &dyn Fn(usize) -> bool) -> Vec<(usize, f32)> {
-        let mut scores = IndexMap::<usize, f32>::new();
-        scores.extend(
-            self.by_name.get(request.trim()).filter(|&&tool| keep(tool)).map(|&tool| (tool, 1.0)),
-        );
-        let steps = clauses(request);
-        let parts = steps
-            .iter()
-            .filter(|_| steps.len() > 1)
-            .take(MAX_CLAUSES)
-            .map(|step| (step.as_str(), 0.95));
-        for (text, weight) in [(request, 1.0)].into_iter().chain(parts) {
-            let ranked = self.rank(&self.query(text), limit, keep);
+    fn is_guess(&self, request: &Request, tool: usize) -> bool {
+        !request.parts.iter().any(|part| {
+            let coverage = self.tally(&self.query(&part.text))[tool].coverage;
+            self.by_name.contains_key(&part.text) || coverage.iter().any(|it| *it >= SURE_COVERAGE)
+        })
+    }
+
+    /// The tools that match, scored from 0 to 1. Each part of a request gets its own best.
+    fn hits(
+        &self,
+        request: &Request,
+        limit: usize,
+        keep: &dyn Fn(usize) -> bool,
+    ) -> Vec<(usize, f32)> {
+        let named = request.parts.iter().filter_map(|part| self.by_name.get(&part.text));
+        let mut scores: IndexMap<_, _> =
+            named.filter(|&&tool| keep(tool)).map(|&tool| (tool, 1.0_f32)).collect();
+        for part in &request.parts {
+            let ranked = self.rank(&self.query(&part.text), &part.closeness, limit, keep);
             for &(tool, score) in &ranked {
                 let known = scores.entry(tool).or_default();
-                *known = known.max(weight * score / ranked[0].1);
+                *known = known.max(part.weight * score / ranked[0].1);
             }
         }
         scores.sort_by(|_, a, _, b| b.total_cmp(a));
@@ -123,7 +149,7 @@ impl Index {
             let is_new_read = |tool: usize| {
                 self.tools[tool].effect.read_only && hits.iter().all(|(hit, _)| *hit != tool)
             };
-            for (read, _) in self.rank(&query, 2, &is_new_read) {
+            for (read, _) in self.rank(&query, &[], 2, &is_new_read) {
                 found.entry(read).or_insert((0.0, best)).0 += 0.3;
             }
         }
@@ -183,13 +209,4 @@ fn first_calls<'a>(graph: &'a Graph, tool: &str) -> Vec<(&'a str, f32)> {
         );
     }
     all
-}
-
-/// The steps of a request such as "pause it, then skip a track".
-fn clauses(request: &str) -> Vec<String> {
-    let marked = [" and ", " then ", ". "]
-        .iter()
-        .fold(request.to_owned(), |text, joint| text.replace(joint, ", "));
-    let parts = marked.split([',', ';']).filter(|part| tokens(part).nth(1).is_some());
-    parts.map(str::to_owned).collect()
 }

@@ -40,6 +40,10 @@ impl Catalog for WithCode {
         tools
     }
 
+    fn warm_up(&self) -> BoxFuture<'_, ()> {
+        self.mode.warm_up()
+    }
+
     fn call(&self, mut call: Call) -> Option<BoxFuture<'_, ToolResult>> {
         if !self.is_own(&call.tool) {
             return self.mode.call(call);

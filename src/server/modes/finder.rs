@@ -47,8 +47,11 @@ impl Finder {
         limit: usize,
         keep: &dyn Fn(&Operation) -> bool,
     ) -> Vec<Hit<'_>> {
-        let compiled = self.runtime.compiled();
-        self.index.get_or_init(|| Index::new(compiled)).search(compiled, request, limit, keep)
+        self.index().search(self.runtime.compiled(), request, limit, keep)
+    }
+
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.runtime.compiled()))
     }
 
     /// The tool of this name, or an error with the names that are nearest in spelling and meaning.
@@ -109,7 +112,7 @@ pub(super) fn unknown<'a>(
 /// Takes the arguments of a listed tool. Some clients send objects, numbers and booleans as text.
 pub(super) fn take<T: DeserializeOwned>(call: &mut Call) -> Result<T, CallError> {
     let mut arguments = std::mem::take(&mut call.arguments);
-    for key in ["arguments", "limit", "describe"] {
+    for key in ["also", "arguments", "limit", "describe"] {
         if let Some(value) = arguments.get_mut(key) {
             let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
             *value = parsed.unwrap_or(value.take());

@@ -43,6 +43,11 @@ pub(super) trait Catalog: Send + Sync {
     /// The answer to `tools/list`. It is asked for once, and kept.
     fn tools(&self) -> Vec<Tool>;
 
+    /// Does slow work that a call would otherwise wait for.
+    fn warm_up(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
+
     /// Nothing if there is no such tool. A call that goes on to another tool is made with
     /// [`Call::forward`], which keeps the caller's credential.
     fn call(&self, call: Call) -> Option<BoxFuture<'_, ToolResult>>;
@@ -95,6 +100,8 @@ fn of_mode(runtime: &Runtime, options: &Options, max_tools: usize) -> Box<dyn Ca
         Mode::Auto | Mode::Search => Box::new(search::Search {
             finder: Finder::new(runtime),
             split_calls: options.split_calls,
+            embeddings: options.embeddings.clone(),
+            vectors: Default::default(),
         }),
     }
 }

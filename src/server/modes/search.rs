@@ -1,26 +1,35 @@
 //! `--mode search`: tools to find, describe and call all the others.
 
+use std::sync::Arc;
+
 use futures::future::BoxFuture;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::json;
+use tokio::sync::OnceCell;
 
 use super::Catalog;
 use super::finder::{Finder, Outcome, take};
 use crate::present::modes::search::{
     CALL, CALL_READ, CALL_WRITE, DEFAULT_LIMIT, DESCRIBE, MAX_LIMIT, SEARCH, definitions,
 };
+use crate::present::search::Request;
 use crate::runtime::{Arguments, Call, CallError, ToolResult};
+use crate::server::embeddings::{BY_WORDS, Embeddings, ToolVectors};
 
 pub(super) struct Search {
     pub(super) finder: Finder,
     pub(super) split_calls: bool,
+    pub(super) embeddings: Option<Arc<Embeddings>>,
+    pub(super) vectors: OnceCell<ToolVectors>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SearchArguments {
     query: String,
+    also: Option<Vec<String>>,
+    group: Option<String>,
     limit: Option<usize>,
 }
 
@@ -48,9 +57,20 @@ impl Catalog for Search {
         self.finder.list(definitions(self.finder.runtime.compiled(), self.split_calls))
     }
 
+    fn warm_up(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            if let Some(embeddings) = &self.embeddings {
+                _ = self.vectors(embeddings).await.inspect_err(|why| warn(why));
+            }
+        })
+    }
+
     fn call(&self, mut call: Call) -> Option<BoxFuture<'_, ToolResult>> {
         let outcome = match (call.tool.as_str(), self.split_calls) {
-            (SEARCH, _) => Some(take(&mut call).map(|given| self.search(given))),
+            (SEARCH, _) => {
+                let answer = async move { self.search(take(&mut call)?).await };
+                return Some(Box::pin(async { answer.await.unwrap_or_else(Into::into) }));
+            }
             (DESCRIBE, _) => Some(take(&mut call).and_then(|given| self.describe(given))),
             (CALL, false) | (CALL_READ | CALL_WRITE, true) => {
                 Some(take(&mut call).and_then(|given| self.forward(&call, given)))
@@ -62,15 +82,27 @@ impl Catalog for Search {
 }
 
 impl Search {
-    fn search(&self, SearchArguments { query, limit }: SearchArguments) -> Outcome {
-        let hits =
-            self.finder.search(&query, limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT), &|_| true);
-        let mut answer = json!({ "tools": hits });
-        if hits.is_empty() {
-            answer["note"] =
-                "Nothing matches. Name the thing and what to do with it, in other words.".into();
+    async fn search(&self, given: SearchArguments) -> Result<ToolResult, CallError> {
+        let mut request = Request::new(&given.query, &given.also.unwrap_or_default());
+        let lacks_meaning =
+            self.add_meaning(&mut request).await.inspect_err(|why| warn(why)).is_err();
+        let limit = given.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT);
+        let (index, compiled) = (self.finder.index(), self.finder.runtime.compiled());
+        let answer = index.answer(compiled, &request, given.group.as_deref(), limit);
+        let mut answer = json!(answer.map_err(CallError::user)?);
+        if lacks_meaning {
+            answer["warning"] = BY_WORDS.into();
         }
-        Outcome::Answer(answer)
+        Ok(ToolResult::text(answer.to_string()))
+    }
+
+    async fn add_meaning(&self, request: &mut Request) -> Result<(), String> {
+        let Some(embeddings) = &self.embeddings else { return Ok(()) };
+        embeddings.judge(request, self.vectors(embeddings).await?).await
+    }
+
+    async fn vectors(&self, embeddings: &Embeddings) -> Result<&ToolVectors, String> {
+        self.vectors.get_or_try_init(|| embeddings.of_tools(self.finder.runtime.compiled())).await
     }
 
     fn describe(&self, given: DescribeArguments) -> Result<Outcome, CallError> {
@@ -88,4 +120,8 @@ impl Search {
         }
         Ok(Outcome::Forward(given.name, given.arguments.unwrap_or_default()))
     }
+}
+
+fn warn(reason: &str) {
+    tracing::warn!(reason, "{BY_WORDS}");
 }

@@ -68,6 +68,15 @@ fn any_url_is_an_endpoint_if_the_config_says_so_and_gets_its_headers() {
 }
 
 #[test]
+fn an_introspection_is_sent_the_services_token() {
+    let server = Stub::with(|seen, _| introspect(seen).map_or_else(|why| answer(400, why), ok));
+    let project = Project::new();
+    project.file("mcpgen.toml", format!("[services.a]\nspec = '{}/graphql'", server.url));
+    Run::of(project.command().arg("list").env("A_TOKEN", "made-up")).ok();
+    assert_eq!(server.seen()[0].header("authorization"), Some("Bearer made-up"));
+}
+
+#[test]
 fn a_folder_passes_a_schema_over_and_a_glob_joins_its_files() {
     let project = Project::new();
     project.file("shop/a.graphql", "type Query { a: T }");

@@ -7,7 +7,7 @@ mod gateway;
 mod http;
 mod limits;
 mod long_calls;
-mod modes;
+pub(crate) mod modes;
 mod stdio;
 mod team;
 #[cfg(unix)]

@@ -14,13 +14,13 @@ const PETS: &str = "
     GET /vets list_vets
 ";
 
-struct Session {
+pub(crate) struct Session {
     served: Served,
     api: Stub,
 }
 
 impl Session {
-    fn start(project: &Project, flags: &[&str]) -> Self {
+    pub(crate) fn start(project: &Project, flags: &[&str]) -> Self {
         let api = Stub::new([ok("[]")]);
         let mut served =
             Served::start(project.command().args(["serve", "--base-url", &api.url]).args(flags));
@@ -42,7 +42,7 @@ impl Session {
     }
 
     /// The text of the result, parsed. It is null if the server knows no such tool.
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub(crate) fn call(&mut self, name: &str, arguments: Value) -> Value {
         let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}));
         serde_json::from_str(result["content"][0]["text"].as_str().unwrap_or("null")).unwrap()
     }
