@@ -64,6 +64,7 @@ pub(super) struct Route {
 }
 
 /// A body that is not bytes. JSON is compact.
+#[derive(Clone)]
 pub(super) enum Decoded {
     Json(String),
     Text(String),

@@ -3,6 +3,8 @@
 use rmcp::model::{MetaObject, Resource, ResourceContents, Tool};
 use serde_json::{Value, json};
 
+use super::modes::Catalog;
+use crate::model::ir::Service;
 use crate::present::reply_shape::ReplyShape;
 use crate::runtime::{Arguments, Call, Runtime, View};
 
@@ -24,14 +26,13 @@ pub(super) fn read(uri: &str, runtime: &Runtime) -> Option<ResourceContents> {
 }
 
 /// Links to the App each tool that has a view, or that calls tools which may have one.
-pub(super) fn link(mut tools: Vec<Tool>, runtime: &Runtime) -> Vec<Tool> {
-    let has_view = |tool: &Tool| match runtime.tool(&tool.name) {
-        Some((service, operation)) => ReplyShape::of(&service.schemas, operation).is_some(),
-        None => tool
-            .input_schema
-            .get("properties")
-            .is_some_and(|all| all.get(INNER_ARGUMENTS).is_some()),
+pub(super) fn link(catalog: &dyn Catalog, runtime: &Runtime) -> Vec<Tool> {
+    let has_shape =
+        |(service, tool): (&Service, _)| ReplyShape::of(&service.schemas, tool).is_some();
+    let has_view = |tool: &Tool| {
+        catalog.forwards(&tool.name) || runtime.tool(&tool.name).is_some_and(has_shape)
     };
+    let mut tools = catalog.tools();
     for tool in tools.iter_mut().filter(|tool| runtime.has_views() && has_view(tool)) {
         tool.meta.get_or_insert_default().0.insert("ui".into(), json!({ "resourceUri": URI }));
     }
@@ -39,20 +40,27 @@ pub(super) fn link(mut tools: Vec<Tool>, runtime: &Runtime) -> Vec<Tool> {
 }
 
 /// The `_meta` of the result of `call`, as the client made it.
-pub(super) fn meta(mut view: View, call: Call, runtime: &Runtime) -> MetaObject {
+pub(super) fn meta(mut view: View, call: Call, catalog: &dyn Catalog) -> MetaObject {
     let next = view.next.take().map(|changes| {
         let mut arguments = Value::from(call.arguments);
-        let own = if runtime.has_tool(&call.tool) {
-            &mut arguments
-        } else {
+        let own = if catalog.forwards(&call.tool) {
             &mut arguments[INNER_ARGUMENTS]
+        } else {
+            &mut arguments
         };
         // Some clients send an object as its text.
         let old = own.as_object().cloned().or_else(|| serde_json::from_str(own.as_str()?).ok());
-        *own = old.unwrap_or_default().into_iter().chain(changes).collect();
+        *own = old.unwrap_or_default().into_iter().chain(changes).map(exact).collect();
         json!({ "name": call.tool, "arguments": arguments })
     });
     let mut view = json!(view);
     view["next"] = next.into();
     MetaObject(Arguments::from_iter([("mcpgen/view".into(), view)]))
+}
+
+/// A browser would round a long cursor or id, so it goes as text, which a call takes for a number.
+fn exact((key, value): (String, Value)) -> (String, Value) {
+    const MAX_SAFE: f64 = (1_u64 << 53) as f64;
+    let is_long = value.as_f64().is_some_and(|number| number.abs() >= MAX_SAFE);
+    (key, if is_long { value.to_string().into() } else { value })
 }

@@ -74,7 +74,7 @@ impl Handler {
             .view
             .take()
             .zip(asked)
-            .map(|(view, call)| apps::meta(*view, call, &offer.runtime));
+            .map(|(view, call)| apps::meta(*view, call, offer.catalog(&self.0.options)));
         Ok(to_mcp(result).with_meta(meta).into())
     }
 }

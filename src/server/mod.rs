@@ -216,7 +216,7 @@ impl Offer {
     }
 
     fn tools(&self, options: &Options) -> &[Tool] {
-        self.tools.get_or_init(|| apps::link(self.catalog(options).tools(), &self.runtime))
+        self.tools.get_or_init(|| apps::link(self.catalog(options), &self.runtime))
     }
 
     fn tool_count(&self) -> usize {

@@ -92,6 +92,21 @@ fn a_result_gives_its_columns_and_the_call_for_its_next_page() {
 }
 
 #[test]
+fn the_next_call_keeps_a_long_number_and_goes_through_a_group_with_a_tools_name() {
+    let project = Project::with_spec(ZOO);
+    project.file("mcpgen.toml", "[services.demo.tools.'DELETE /pens/{pen_id}']\nname = 'demo_pens'");
+    let arguments = json!({"pen_id": 1_234_567_890_123_456_789_u64, "limit": 2});
+    let first = call("demo_pens", json!({"action": "list_animals", "arguments": arguments}));
+    let flags = ["--apps", "--mode", "grouped"];
+    let [result] = session(&project, &flags, [first]);
+    let next = &result["_meta"]["mcpgen/view"]["next"];
+    let expected = json!({"pen_id": "1234567890123456789", "limit": 2, "cursor": "2"});
+    assert_eq!(next["arguments"]["arguments"], expected, "{result}");
+    let [last] = session(&project, &flags, [("tools/call", next.clone())]);
+    assert_ne!(last["isError"], true, "{last}");
+}
+
+#[test]
 fn the_page_holds_a_specs_markup_as_data() {
     let project = Project::with_spec(&ZOO.replace("title: Zoo", "title: '</script>'"));
     project.run(&["generate", "--emit", "html"]).ok();

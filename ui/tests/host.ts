@@ -28,7 +28,8 @@ window.start = async (html) => {
   const view = frame.contentWindow as Window;
   await bridge.connect(new PostMessageTransport(view, view));
   // The policy that a host gives an App which asks for no more.
-  const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'";
+  const policy =
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
   const meta = `<meta http-equiv="Content-Security-Policy" content="${policy}">`;
   frame.srcdoc = html.replace("<head>", `<head>${meta}`);
   await ready;

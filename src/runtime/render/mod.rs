@@ -52,13 +52,13 @@ pub(super) fn result(
 
     let body = reply.decoded();
     let has_view = target.settings.views && reply.route.is_some();
-    let view = has_view.then(|| Box::new(View::of(target, &reply, body.as_ref(), controls)));
+    let mut view = has_view.then(|| Box::new(View::of(target, &reply, controls)));
     let is_empty = |body: &Decoded| matches!(body, Decoded::Text(text) if text.trim().is_empty());
     let body = match body {
         _ if body.as_ref().map_or(reply.body.is_empty(), is_empty) => {
             Some(Decoded::Json(json!({ "status": reply.status.as_u16() }).to_string()))
         }
-        Some(body) => Some(trim(target, body, select, &mut notes)?),
+        Some(body) => Some(trim(target, body, select, &mut notes, view.as_deref_mut())?),
         None => None,
     };
     let structured_content = has_schema.then(|| structured(body.as_ref(), &notes));
@@ -77,6 +77,7 @@ fn trim(
     body: Decoded,
     select: Option<&Selection>,
     notes: &mut Arguments,
+    view: Option<&mut View>,
 ) -> Result<Decoded, CallError> {
     let (body, applied) = match select {
         Some(selection) => selected(target.operation, body, selection, notes)?,
@@ -85,6 +86,8 @@ fn trim(
     let budget = target.settings.result_budget;
     // What a selection names is wanted as it is, unless it is only the rest of a list.
     let is_lean = target.settings.lean && applied.as_ref().is_none_or(|text| text.ends_with(":]"));
+    let (Decoded::Json(text) | Decoded::Text(text)) = &body;
+    view.filter(|_| is_lean || text.len() > budget).into_iter().for_each(|view| view.keep(&body));
     let body = match &body {
         Decoded::Json(json) if is_lean => {
             lean::apply(json, target.base_url().ok().as_ref(), budget)

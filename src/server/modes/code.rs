@@ -44,6 +44,10 @@ impl Catalog for WithCode {
         self.mode.warm_up()
     }
 
+    fn forwards(&self, tool: &str) -> bool {
+        self.mode.forwards(tool)
+    }
+
     fn call(&self, mut call: Call) -> Option<BoxFuture<'_, ToolResult>> {
         if !self.is_own(&call.tool) {
             return self.mode.call(call);

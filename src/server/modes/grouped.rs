@@ -129,6 +129,10 @@ impl Catalog for Grouped {
         self.finder.list(self.groups.values().map(|group| group.definition.clone()).collect())
     }
 
+    fn forwards(&self, tool: &str) -> bool {
+        self.groups.contains_key(tool)
+    }
+
     fn call(&self, mut call: Call) -> Option<BoxFuture<'_, ToolResult>> {
         let group = self.groups.get(&call.tool);
         let outcome =

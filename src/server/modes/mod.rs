@@ -43,6 +43,11 @@ pub(super) trait Catalog: Send + Sync {
     /// The answer to `tools/list`. It is asked for once, and kept.
     fn tools(&self) -> Vec<Tool>;
 
+    /// Whether a listed tool calls others, with what it is given as `arguments`.
+    fn forwards(&self, _tool: &str) -> bool {
+        false
+    }
+
     /// Does slow work that a call would otherwise wait for.
     fn warm_up(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {})

@@ -65,6 +65,10 @@ impl Catalog for Search {
         })
     }
 
+    fn forwards(&self, tool: &str) -> bool {
+        matches!((tool, self.split_calls), (CALL, false) | (CALL_READ | CALL_WRITE, true))
+    }
+
     fn call(&self, mut call: Call) -> Option<BoxFuture<'_, ToolResult>> {
         let outcome = match (call.tool.as_str(), self.split_calls) {
             (SEARCH, _) => {

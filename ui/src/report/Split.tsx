@@ -23,6 +23,7 @@ export function Split<T>({ noun, rows, columns, textOf, current, onOpen, childre
       <div className="stack">
         <Filter of={filtered} noun={noun} />
         <Table
+          query={filtered.settled}
           label={`All ${noun}s`}
           columns={columns}
           rows={filtered.rows}

@@ -1,13 +1,15 @@
 import { type ReactNode, useState } from "react";
-import { count, isObject, type Json, summary } from "./json";
+import { count, isObject, type Json, NAMING_KEYS, summary } from "./json";
 
 const BATCH = 200;
 
-/** An object or an array as names and values. `hints` describes the fields. */
+/** An object or an array as names and values. `hints` describes the fields, the most telling first. */
 export function Detail({ value, hints }: { value: Json; hints?: Map<string, string> }) {
   const [shown, setShown] = useState(BATCH);
   if (!isObject(value) && !Array.isArray(value)) return <Value value={value} />;
-  const entries = Object.entries(value);
+  const order = hints ? [...NAMING_KEYS, ...hints.keys()] : [];
+  const place = (key: string) => (order.includes(key) ? order.indexOf(key) : order.length);
+  const entries = Object.entries(value).sort(([a], [b]) => place(a) - place(b));
   return (
     <>
       <dl className="detail">

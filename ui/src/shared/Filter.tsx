@@ -4,6 +4,8 @@ import { count } from "./json";
 export interface Filtered<T> {
   query: string;
   setQuery(query: string): void;
+  /** The query that `rows` answer, which may lag behind the keys. */
+  settled: string;
   rows: T[];
   total: number;
 }
@@ -17,7 +19,7 @@ export function useFilter<T>(all: T[], textOf: (row: T) => string): Filtered<T> 
     const words = settled.toLowerCase().split(/\s+/);
     return all.filter((_, at) => words.every((word) => texts[at]?.includes(word)));
   }, [all, texts, settled]);
-  return { query, setQuery, rows, total: all.length };
+  return { query, setQuery, settled, rows, total: all.length };
 }
 
 /** The search box of a table. `/` moves the focus to it. */

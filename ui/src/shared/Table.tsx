@@ -1,5 +1,13 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, useId, useMemo, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { Notice } from "./Notice";
 
 export interface Column<T> {
@@ -18,11 +26,14 @@ interface Props<T> {
   rows: T[];
   /** The row that is open beside the table. */
   current?: T;
+  /** What the rows were filtered by. A new one starts at the top. */
+  query: string;
   onOpen(row: T): void;
 }
 
 interface Order {
-  column: number;
+  /** By its title, since more rows may bring more columns. */
+  column: string;
   direction: "ascending" | "descending";
 }
 
@@ -31,7 +42,7 @@ const PAGE = 10;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** A table that draws only the rows in sight. Arrows move, Enter opens, and a heading sorts. */
-export function Table<T>({ label, columns, rows: unsorted, current, onOpen }: Props<T>) {
+export function Table<T>({ label, columns, rows: unsorted, current, query, onOpen }: Props<T>) {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [order, setOrder] = useState<Order>();
@@ -48,7 +59,21 @@ export function Table<T>({ label, columns, rows: unsorted, current, onOpen }: Pr
     scrollPaddingStart: ROW_HEIGHT,
     overscan: PAGE,
   });
-  if (rows.length === 0) return <Notice title="Nothing matches">Try fewer words.</Notice>;
+  const shown = useRef({ query, order });
+  useLayoutEffect(() => {
+    if (shown.current.query === query && shown.current.order === order) return;
+    shown.current = { query, order };
+    setChosen(undefined);
+    scroller.current?.scrollTo({ top: 0 });
+  }, [query, order]);
+  // The scroller stays, or the virtualizer would keep an offset that a new one does not have.
+  if (rows.length === 0) {
+    return (
+      <div ref={scroller}>
+        <Notice title="Nothing matches">Try fewer words.</Notice>
+      </div>
+    );
+  }
 
   const open = (row: T) => {
     setChosen(row);
@@ -63,7 +88,7 @@ export function Table<T>({ label, columns, rows: unsorted, current, onOpen }: Pr
     setChosen(() => rows[to]);
     virtual.scrollToIndex(to);
   };
-  const sortBy = (column: number) => {
+  const sortBy = (column: string) => {
     const wasAscending = order?.column === column && order.direction === "ascending";
     setOrder({ column, direction: wasAscending ? "descending" : "ascending" });
   };
@@ -85,13 +110,13 @@ export function Table<T>({ label, columns, rows: unsorted, current, onOpen }: Pr
       >
         <thead>
           <tr aria-rowindex={1}>
-            {columns.map((column, at) => (
+            {columns.map((column) => (
               <th
                 key={column.title}
-                aria-sort={order?.column === at ? order.direction : undefined}
+                aria-sort={order?.column === column.title ? order.direction : undefined}
                 style={{ width: `${(100 * column.width) / width}%` }}
               >
-                <button type="button" title={column.hint} onClick={() => sortBy(at)}>
+                <button type="button" title={column.hint} onClick={() => sortBy(column.title)}>
                   {column.title}
                 </button>
               </th>
@@ -149,12 +174,14 @@ function destination(key: string, from: number, last: number): number | undefine
 }
 
 function sorted<T>(rows: T[], columns: Column<T>[], order?: Order): T[] {
-  const column = order && columns[order.column];
-  if (!column) return rows;
+  const column = columns.find(({ title }) => title === order?.column);
+  if (!order || !column) return rows;
   const sign = order.direction === "ascending" ? 1 : -1;
+  const texts = new Map(rows.map((row) => [row, String(column.value(row))]));
+  const areNumbers = [...texts.values()].every((text) => !Number.isNaN(Number(text)));
   return rows.toSorted((first, second) => {
-    const [a, b] = [column.value(first), column.value(second)];
-    const areNumbers = typeof a === "number" && typeof b === "number";
-    return sign * (areNumbers ? a - b : collator.compare(String(a), String(b)));
+    const [a = "", b = ""] = [texts.get(first), texts.get(second)];
+    // Digits that a float loses are left to the collator, which takes 10.05 for more than 10.5.
+    return sign * ((areNumbers && Number(a) - Number(b)) || collator.compare(a, b));
   });
 }

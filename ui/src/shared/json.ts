@@ -1,4 +1,4 @@
-/** A number that a float cannot hold, such as a 64-bit id, kept as it was written. */
+/** A number that a float would change, such as a 64-bit id or 19.90, kept as it was written. */
 export class Exact {
   constructor(readonly text: string) {}
 
@@ -17,8 +17,8 @@ export type JsonObject = { [key: string]: Json };
 
 export function parse(text: string): Json {
   return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
-    const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
-    return isRounded && context?.source ? new Exact(context.source) : value;
+    const source = typeof value === "number" ? context?.source : undefined;
+    return source !== undefined && source !== String(value) ? new Exact(source) : value;
   });
 }
 
@@ -36,7 +36,7 @@ export function field(value: Json | undefined, key: string): Json | undefined {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
-const NAMING_KEYS = ["name", "title", "display_name", "displayName", "login", "email", "id"];
+export const NAMING_KEYS = ["name", "title", "display_name", "displayName", "login", "email", "id"];
 
 /** What an object is best called, if a field says. */
 export function nameOf(value: Json): string | undefined {
