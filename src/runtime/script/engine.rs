@@ -14,7 +14,7 @@ use rquickjs::{Context, Ctx, Exception, Function, Object, Persistent, TypedArray
 use serde_json::value::RawValue;
 
 use super::journal::room_for_value;
-use super::protocol::{Failure, MAX_ARGUMENT_BYTES, Message, Request, Returned, Start};
+use super::protocol::{Failure, MAX_ARGUMENT_BYTES, MAX_LOG_CHARACTERS, Message, Request, Returned, Start};
 use crate::runtime::Arguments;
 use crate::runtime::render::cut;
 use crate::runtime::reply::Decoded;
@@ -163,7 +163,7 @@ fn host<'js>(
         let patience = Duration::try_from_secs_f64(milliseconds / 1000.0);
         inbox.recv_timeout(patience.unwrap_or(Duration::MAX)).ok()
     };
-    let budget = start.budget;
+    let budget = start.budget.min(MAX_LOG_CHARACTERS);
     let log = move |line: String| {
         let length = line.chars().count();
         let room = budget.saturating_sub(logged.replace(logged.get() + length + 1));

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::calls::{Answer, Effect};
-use super::protocol::{Failure, Request, Returned};
+use super::protocol::{Failure, MAX_LOG_CHARACTERS, Request, Returned};
 use crate::runtime::{Arguments, Content, ToolResult};
 use crate::support::json::{self, json_len};
 use crate::support::text::shorten;
@@ -60,7 +60,7 @@ impl Journal {
     }
 
     pub(super) fn log(&mut self, start: &str, length: usize) {
-        if self.logged < self.budget {
+        if self.logged < self.budget.min(MAX_LOG_CHARACTERS) {
             self.log.extend([start, "\n"]);
         }
         self.logged = self.logged.saturating_add(length).saturating_add(1);
@@ -131,7 +131,7 @@ impl Journal {
 
     fn log_within(&self, room: usize) -> String {
         const CUT: &str = "\n[The log is cut here.]";
-        if self.logged <= room.min(self.budget) {
+        if self.logged <= room.min(MAX_LOG_CHARACTERS) {
             return self.log.trim_end_matches('\n').to_owned();
         }
         self.log.chars().take(room.saturating_sub(CUT.len())).chain(CUT.chars()).collect()

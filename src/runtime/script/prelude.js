@@ -229,6 +229,7 @@
 
   /** @type {{value: unknown} | {error: unknown} | undefined} */
   let outcome;
+  let hasStarted = false;
   /** The rejected promises that nothing has handled. @type {Map<unknown, unknown>} */
   const unhandled = new Map();
   /** @type {Record<string, string>} */
@@ -243,7 +244,7 @@
     if (error?.name === "InvalidCharacterError") {
       return "For the base64 of any text, use new TextEncoder().encode(text).toBase64().";
     }
-    if (error instanceof SyntaxError && lastId === 0) {
+    if (!hasStarted) {
       return "The code is the body of an async function, in JavaScript without types or imports.";
     }
     if (error instanceof ReferenceError) {
@@ -255,6 +256,7 @@
   return {
     /** @param {() => Promise<unknown>} script */
     start(script) {
+      hasStarted = true;
       script().then(
         (value) => (outcome = { value }),
         (error) => (outcome = { error }),

@@ -12,6 +12,9 @@ use crate::support::text::shorten;
 /// The most that the arguments of one call may be, as JSON.
 pub(super) const MAX_ARGUMENT_BYTES: usize = 16 << 20;
 
+/// The most of a log that is kept, where a result has no budget.
+pub(super) const MAX_LOG_CHARACTERS: usize = 16 << 20;
+
 /// The server's first line. Each further one answers a call, and `prelude.js` reads it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Start {
