@@ -68,14 +68,32 @@ fn all_gives_the_items_of_every_page_or_fails() {
 }
 
 #[test]
+fn all_takes_no_other_list_for_the_items() {
+    let one = Stub::new([ok(r#"{"id": 1, "labels": []}"#)]);
+    let error_of =
+        |route| error(&run(&operation(route, ""), &one, "await tools.demo_op.all()", &[]));
+    assert_has(&error_of("GET /row")["message"], "no list");
+    assert_eq!(error_of("POST /row")["writes"], json!([{"tool": "demo_op", "done": [""]}]));
+
+    let page = || [ok(r#"{"data": [{"n": 1}]}"#)];
+    let selecting =
+        |select| reading(page(), &format!("return tools.demo_op.all({{_select: '{select}'}})"));
+    assert_eq!(value(&selecting("data[].n")), json!([1]));
+    assert_has(&error(&selecting("[].n"))["message"], "_select");
+}
+
+#[test]
 fn large_integers_and_bytes_go_out_exactly() {
     let api = Stub::new([ok(r#"{"id":9007199254740993}"#)]);
     let code = "const {id} = await tools.demo_op({body: {}});
-        await tools.demo_op({body: {id, text: new TextEncoder().encode('grün')}});
+        await tools.demo_op({body: {id, wide: 2n ** 70n, text: new TextEncoder().encode('grün')}});
         return [typeof id, id, new TextDecoder().decode(Uint8Array.fromBase64('Z3LDvG4='))]";
     let run = run(&operation("POST /rows", ANY_BODY), &api, code, &[]);
     assert_eq!(run.stdout, "[\"bigint\",9007199254740993,\"grün\"]\n");
-    assert_eq!(api.seen()[1].body, r#"{"id":9007199254740993,"text":"Z3LDvG4="}"#);
+    assert_eq!(
+        api.seen()[1].body,
+        r#"{"id":9007199254740993,"wide":1180591620717411303424,"text":"Z3LDvG4="}"#
+    );
 }
 
 #[test]
@@ -236,7 +254,6 @@ fn what_is_too_deep_or_too_large_is_refused() {
         (deep(200_000) + "return v", "stack"),
         (deep(200) + "await tools.demo_op({v})", "recursion"),
         ("await tools.demo_op({v: Array(6e5).fill(0)})".into(), "values"),
-        ("await tools.demo_op({v: 2n ** 64n})".into(), "64 bits"),
         ("await tools.demo_op({v: 'x'.repeat(17 << 20)})".into(), "16 MiB"),
     ] {
         assert_has(&error(&alone(&code, &[]))["message"], why);

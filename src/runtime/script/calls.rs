@@ -1,14 +1,11 @@
 //! One call of a script: from its request to the line that answers it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
 
+use super::all::All;
 use super::protocol::Request;
 use super::whole::{Body, Whole};
-use crate::model::paging::Paging;
-use crate::runtime::arguments::MAX_PAGES;
 use crate::runtime::aside::aside;
-use crate::runtime::backend::http::{find_items, items_path};
 use crate::runtime::reply::Decoded;
 use crate::runtime::{Arguments, Call, CallError, Category, Runtime};
 use crate::support::json;
@@ -49,25 +46,32 @@ impl Runtime {
 }
 
 pub(super) async fn answer(runtime: &Runtime, caller: &Call, request: Request) -> Answer {
-    let mut call = match arguments_of(request.arguments.get()) {
-        Ok(arguments) => caller.forward(&request.tool, arguments),
-        Err(error) => return Answer::refusal(&request, error),
+    let Request { id, tool, all, has_bytes, arguments } = request;
+    let mut call = match aside(arguments.get().len(), move || arguments_of(arguments.get())).await {
+        Ok(arguments) => caller.forward(&tool, arguments),
+        Err(error) => return Answer::refusal(id, tool, error),
     };
-    call.context.wants_whole = true;
-    call.context.has_exact_bytes = request.has_bytes;
-    let wants_every_page = request.all && !call.arguments.contains_key("_max_pages");
-    let pages = |tool| Paging::of(tool).is_some() || tool.hints.read_only;
-    if wants_every_page && runtime.tool(&call.tool).is_some_and(|(_, tool)| pages(tool)) {
-        call.arguments.insert("_max_pages".into(), MAX_PAGES.into());
-    }
-    let whole = match runtime.handler_of(&call.tool) {
-        Some(_) => Whole::of_result(runtime.run(call).await),
-        None => Whole::of_call(runtime, call).await,
+    (call.context.wants_whole, call.context.has_exact_bytes) = (true, has_bytes);
+    let operation = runtime.tool(&tool).map(|(_, operation)| operation);
+    let all = all.then(|| All::ask(operation, &mut call.arguments));
+    let has_handler = runtime.handler_of(&tool).is_some();
+    let whole = match has_handler {
+        true => Whole::of_result(runtime.run(call).await),
+        false => Whole::of_call(runtime, call).await,
     };
-    let Request { id, tool, all, .. } = request;
-    let path = runtime.tool(&tool).and_then(|(_, tool)| items_path(tool.pages.as_deref()?));
+    // These may fail after some of their own calls were done.
+    let has_steps = has_handler || operation.is_some_and(|it| it.workflow().is_some());
+    let effect = match &whole.error {
+        None => Effect::Done,
+        Some(error) if has_steps || error.category == Category::System => Effect::Unknown,
+        Some(_) => Effect::Refused,
+    };
     aside(whole.body.len(), move || {
-        Answer::new(id, tool, if all { items_of(whole, path, wants_every_page) } else { whole })
+        let whole = match all {
+            Some(all) if effect == Effect::Done => all.items(whole).unwrap_or_else(Whole::from),
+            _ => whole,
+        };
+        Answer::new(id, tool, effect, whole)
     })
     .await
 }
@@ -95,42 +99,16 @@ fn count_values(json: &str) -> usize {
     json.bytes().filter(starts_one).count()
 }
 
-/// The items of a reply's pages. With a page missing, a count or a search would be wrong.
-fn items_of(mut whole: Whole, path: Option<Vec<String>>, wants_every_page: bool) -> Whole {
-    if whole.error.is_some() {
-        return whole;
-    }
-    if let Some(Value::String(why)) = whole.notes.get("more").filter(|_| wants_every_page) {
-        return CallError::system(format!("`all` did not get every page. {why}")).into();
-    }
-    let items = match &whole.body {
-        Body::Decoded(Decoded::Json(json)) if json == "null" => Some(Vec::new()),
-        Body::Decoded(Decoded::Json(json)) => find_items(json, path).map(|(_, items)| items),
-        _ => None,
-    };
-    let Some(items) = items else {
-        return CallError::user("the reply has no list of items; call the tool without `all`")
-            .into();
-    };
-    whole.body = Body::Decoded(Decoded::Json(format!("[{}]", items.join(","))));
-    whole
-}
-
 impl Answer {
-    pub(super) fn refusal(request: &Request, error: CallError) -> Self {
-        Self::new(request.id, request.tool.clone(), error.into())
+    pub(super) fn refusal(id: u32, tool: String, error: CallError) -> Self {
+        Self::new(id, tool, Effect::Refused, error.into())
     }
 
-    fn new(id: u32, tool: String, Whole { body, mut notes, error }: Whole) -> Self {
+    fn new(id: u32, tool: String, effect: Effect, Whole { body, mut notes, error }: Whole) -> Self {
         let (key, value) = match body {
             Body::Decoded(Decoded::Json(json)) => ("value", json),
             Body::Decoded(Decoded::Text(text)) => ("value", json::to_text(&text)),
             Body::Bytes(bytes) => ("bytes", format!("\"{}\"", BASE64_STANDARD.encode(bytes))),
-        };
-        let effect = match &error {
-            None => Effect::Done,
-            Some(error) if error.category == Category::System => Effect::Unknown,
-            Some(_) => Effect::Refused,
         };
         let mut take = |topic| notes.shift_remove(topic).unwrap_or_default();
         let (headers, total, error) = (take("headers"), take("total"), json::to_text(&error));

@@ -14,7 +14,9 @@ use rquickjs::{Context, Ctx, Exception, Function, Object, Persistent, TypedArray
 use serde_json::value::RawValue;
 
 use super::journal::room_for_value;
-use super::protocol::{Failure, MAX_ARGUMENT_BYTES, MAX_LOG_CHARACTERS, Message, Request, Returned, Start};
+use super::protocol::{
+    Failure, MAX_ARGUMENT_BYTES, MAX_LOG_CHARACTERS, Message, Request, Returned, Start,
+};
 use crate::runtime::Arguments;
 use crate::runtime::render::cut;
 use crate::runtime::reply::Decoded;

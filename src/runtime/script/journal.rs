@@ -67,12 +67,7 @@ impl Journal {
     }
 
     pub(super) fn began_write(&mut self, request: &Request) {
-        let members = json::members(request.arguments.get()).unwrap_or_default();
-        let mut members: Vec<_> = members.iter().take(20).collect();
-        // Ids are short, and tell most.
-        members.sort_by_key(|(_, value)| value.len() > 40);
-        let brief = members.iter().map(|(key, value)| format!("{key}: {}", shorten(value, 40)));
-        let arguments = shorten(&brief.collect::<Vec<_>>().join(", "), 160).replace('"', "'");
+        let arguments = brief(request.arguments.get());
         let write = Write { tool: request.tool.clone(), arguments, effect: None };
         self.writes.insert(request.id, write);
     }
@@ -157,6 +152,20 @@ impl Journal {
         };
         by_tool.into_iter().map(entry).collect()
     }
+}
+
+/// The arguments of a call in a few words. Ids are short and tell most, so they come first.
+fn brief(json: &str) -> String {
+    const MAX_BYTES: usize = 160;
+    const MAX_READ_BYTES: usize = 64 << 10;
+    let members = (json.len() <= MAX_READ_BYTES).then(|| json::members(json)).flatten();
+    let text = members.map(|mut members| {
+        members.sort_by_cached_key(|_, value| value.len() > 40);
+        let parts = members.iter().map(|(key, value)| format!("{key}: {}", shorten(value, 40)));
+        parts.collect::<Vec<_>>().join(", ")
+    });
+    // Within a string of JSON, each double quote would cost an escape.
+    shorten(text.as_deref().unwrap_or(json), MAX_BYTES).replace('"', "'")
 }
 
 /// The last of the calls that fit, after a count of the others.

@@ -4,6 +4,7 @@
 //! a process of its own, the engine, which can always be killed. It is this program started again,
 //! with no variables, and it can do nothing but ask for calls.
 
+mod all;
 mod calls;
 mod engine;
 mod journal;

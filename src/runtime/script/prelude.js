@@ -96,11 +96,7 @@
   /** @type {(tool: string, wanted: Call["wanted"]) => (args?: unknown) => Promise<unknown>} */
   const caller = (tool, wanted) => (args) => {
     let hasBytes = false;
-    const json = stringify(args ?? {}, function (key, part) {
-      const given = this[key];
-      if (typeof given === "bigint" && (given < -(2n ** 63n) || given >= 2n ** 64n)) {
-        throw new RangeError(`${key} is past 64 bits, so it can be sent exactly only as a string`);
-      }
+    const json = stringify(args ?? {}, (_, part) => {
       hasBytes ||= isBytes(part);
       return plain(part);
     });

@@ -7,12 +7,13 @@ use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin};
-use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
 use super::calls::{self, Answer};
 use super::journal::Journal;
 use super::protocol::{Failure, MAX_ARGUMENT_BYTES, Message, Request, Returned, Start};
 use super::{Limits, Script, engine};
+use crate::runtime::aside::aside;
 use crate::runtime::{Call, CallError, Runtime};
 use crate::support::json;
 
@@ -58,7 +59,7 @@ impl Session<'_> {
                     journal.answered(&answer);
                     write(&mut input, answer.line).await;
                 }
-                line = lines.next(), if held_bytes < MAX_ARGUMENT_BYTES => match read(line) {
+                line = lines.next(), if held_bytes < MAX_ARGUMENT_BYTES => match read(line).await {
                     Ok(Message::Call(_)) if made == self.limits.calls => {
                         break Err(Failure::past(format!("{made} calls")));
                     }
@@ -104,7 +105,9 @@ impl<'a> Session<'a> {
         }
         async move {
             match refusal {
-                Some(refusal) => Answer::refusal(&request, CallError::user(refusal)),
+                Some(refusal) => {
+                    Answer::refusal(request.id, request.tool, CallError::user(refusal))
+                }
                 None => calls::answer(self.runtime, self.caller, request).await,
             }
         }
@@ -122,7 +125,8 @@ async fn write(input: &mut ChildStdin, line: String) {
     _ = input.write_all((line + "\n").as_bytes()).await;
 }
 
-fn read(line: Option<Result<String, impl std::error::Error>>) -> Result<Message, Failure> {
+async fn read(line: Option<Result<String, LinesCodecError>>) -> Result<Message, Failure> {
     let line = line.ok_or_else(|| Failure::broken("it ended without a word"))?;
-    serde_json::from_str(&line.map_err(Failure::broken)?).map_err(Failure::broken)
+    let line = line.map_err(Failure::broken)?;
+    aside(line.len(), move || serde_json::from_str(&line)).await.map_err(Failure::broken)
 }
