@@ -101,14 +101,14 @@ fn a_weak_answer_says_so_and_a_second_try_can_use_its_words() {
     let project = forge();
     assert_eq!(answer(&project, &["remove a project"])["note"], Value::Null);
     let note = answer(&project, &["add a canary"])["note"].to_string();
-    assert!(note.contains("Nothing matches") && note.contains("projects, healthchecks"), "{note}");
+    assert!(note.contains("Nothing matches") && note.contains("`group`: projects"), "{note}");
 
     let again = answer(&project, &["add a canary", "--also", "new health check"]);
     assert_eq!(again["tools"][0]["name"], "demo_create_healthcheck");
     let within = answer(&project, &["get a project or a user", "--group", "Users"]);
     assert_eq!(within["tools"].as_array().unwrap().len(), 1, "{within}");
     let nouns = answer(&project, &["canary", "--group", "projects"])["note"].to_string();
-    assert!(nouns.contains("own words: project, pull"), "{nouns}");
+    assert!(nouns.contains("own words: project"), "{nouns}");
     assert!(
         project.run(&["search", "a", "--group", "b"]).stderr.contains("the groups are projects")
     );

@@ -94,7 +94,8 @@ fn a_result_gives_its_columns_and_the_call_for_its_next_page() {
 #[test]
 fn the_next_call_keeps_a_long_number_and_goes_through_a_group_with_a_tools_name() {
     let project = Project::with_spec(ZOO);
-    project.file("mcpgen.toml", "[services.demo.tools.'DELETE /pens/{pen_id}']\nname = 'demo_pens'");
+    project
+        .file("mcpgen.toml", "[services.demo.tools.'DELETE /pens/{pen_id}']\nname = 'demo_pens'");
     let arguments = json!({"pen_id": 1_234_567_890_123_456_789_u64, "limit": 2});
     let first = call("demo_pens", json!({"action": "list_animals", "arguments": arguments}));
     let flags = ["--apps", "--mode", "grouped"];

@@ -18,25 +18,35 @@ pub(super) enum Intent {
 const VERBS: [(Intent, &str, &str); 4] = [
     (
         Intent::Read,
-        "get,list,show,see,view,read,fetch,retrieve,display,describe,inspect,browse,tell,give me,look at,\
-         details,what,which,who,when,where,how many,how much,is,are,does,did",
-        "find,search,query,look up,look for,download,count,check if,check whether",
+        "get,list,show,see,view,read,fetch,retrieve,display,describe,inspect,browse,tell,\
+         give me,look at,details,what,which,who,when,where,how many,how much,is,are,does,did,\
+         pull up,bring up,find out,enumerate,whose,why,was,were,has,how long,how often,how far",
+        "find,search,query,look up,look for,download,count,check if,check whether,locate,\
+         look through,track down,compare,preview,summarize",
     ),
     (
         Intent::Create,
-        "create,add,make,new,set up,spin up,provision,define,write,insert,issue a,issue an,file a,file an",
-        "grant,open,register,start,begin,launch,post,publish,submit,upload,generate,\
-         raise,schedule,book,place,append,put,save,store,invite,attach,reserve,record a,log a",
+        "create,add,make,new,set up,spin up,provision,define,write,insert,issue a,issue an,\
+         file a,file an,stand up,draw up,put together,whip up,jot down,establish",
+        "grant,open,register,start,begin,launch,post,publish,submit,upload,generate,raise,\
+         schedule,book,place,append,put,save,store,invite,attach,reserve,record a,log a,\
+         compose,draft,enroll,sign up,onboard,initiate,duplicate,clone,leave a comment,\
+         leave a note,leave a review",
     ),
     (
         Intent::Update,
-        "update,edit,change,modify,alter,adjust,amend,set",
-        "rename,replace,patch,configure,close,reopen,mark,switch,increase,decrease,turn,correct,fix",
+        "update,edit,change,modify,alter,adjust,amend,set,tweak,revise,make changes to",
+        "rename,replace,patch,configure,close,reopen,mark,switch,increase,decrease,turn,\
+         correct,fix,retitle,reword,rewrite,overwrite,reschedule,postpone,reassign,reconfigure,\
+         customize,resize,extend,shorten,reduce,lower,bump,toggle,swap",
     ),
     (
         Intent::Delete,
-        "delete,remove,get rid of,tear down,erase,discard,wipe",
-        "destroy,drop,kill,kick,revoke,cancel,stop,clear,purge,uninstall,unregister,detach,leave,terminate",
+        "delete,remove,get rid of,tear down,erase,discard,wipe,throw away,throw out,\
+         do away with,ditch,eliminate,expunge",
+        "destroy,drop,kill,kick,revoke,cancel,stop,clear,purge,uninstall,unregister,detach,\
+         leave,terminate,take away,take off,scrap,trash,call off,prune,clean up,decommission,\
+         deprovision,deregister,unlink,unassign,disconnect,evict,expel,rescind,retract",
     ),
 ];
 
