@@ -248,7 +248,7 @@ impl Runtime {
     #[cfg(feature = "server")]
     pub(crate) fn about_files(&self) -> &'static str {
         self.0.settings.files.as_ref().map_or("", |_| {
-            " Upload a file as `file:PATH`. Any call takes `_save: PATH`, which writes its reply to a file."
+            " Upload a file as `file:PATH`. A call of the API takes `_save: PATH`, which writes its reply to a file."
         })
     }
 

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use futures::future::BoxFuture;
+
 use super::arguments::{Checked, Controls, take_aliases};
 use super::aside::aside;
 use super::auth::identity;
@@ -49,15 +51,16 @@ impl Runtime {
 
     /// All that follows finding the tool. The steps of a workflow start here.
     ///
-    /// The record, for the audit, the metrics and the spans, goes around the other steps.
-    pub(super) async fn execute_on<'a>(
+    /// The record, for the audit, the metrics and the spans, goes around the other steps. They are
+    /// boxed, since an unoptimized build copies a future into the frame of each that awaits it.
+    pub(super) fn execute_on<'a>(
         &self,
         target: Target<'a>,
         call: Call,
         reader: Reader,
-    ) -> Result<Executed<'a>, CallError> {
+    ) -> BoxFuture<'a, Result<Executed<'a>, CallError>> {
         let record = self.record(Some(target), &call.tool, &call.context, Answerer::Backend);
-        record::around(record, || Self::steps(target, call, reader)).await
+        Box::pin(record::around(record, move || Self::steps(target, call, reader)))
     }
 
     async fn steps(

@@ -71,6 +71,18 @@ impl Request {
         Ok(())
     }
 
+    /// Many servers take the first cookie of a name, so an argument's would hide one added later.
+    pub(super) fn drop_cookies_named_in(&mut self, later: &str) -> Result<(), CallError> {
+        let Some(old) = self.headers.remove(header::COOKIE) else { return Ok(()) };
+        let name = |pair: &str| pair.split('=').next().unwrap_or_default().trim().to_owned();
+        let old = String::from_utf8_lossy(old.as_bytes());
+        let is_other = |pair: &&str| later.split(';').all(|later| name(later) != name(pair));
+        self.set_header(
+            header::COOKIE,
+            &Vec::from_iter(old.split("; ").filter(is_other)).join("; "),
+        )
+    }
+
     /// A link to the same path goes on with the same search. Any other is a page to get.
     pub(super) fn follow_page_link(&mut self, link: &Url) {
         if link.path() != self.url.path() {

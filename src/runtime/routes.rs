@@ -81,11 +81,14 @@ impl Target<'_> {
             return Ok(());
         }
         let (plain, loose) = (spelling(&request.url, ""), loose_spelling(&request.url));
-        // In a value that is one segment, an escaped slash is meant as it is.
-        let is_free =
-            is_link || self.operation.arguments.iter().any(|it| it.encoding.multi_segment);
-        let loose = (is_free && loose != plain).then_some(loose);
-        match [plain].iter().chain(&loose).find_map(|place| routes.bars(self, request, place)) {
+        // In a value that is one segment, an escaped slash is mostly meant as it is. A filter
+        // lets it pass. A role or a confirmation cannot, since many servers unescape it first.
+        let is_strict = is_link
+            || self.runtime.0.whole.is_some()
+            || self.operation.arguments.iter().any(|it| it.encoding.multi_segment);
+        let bars = |place: &[u8]| routes.bars(self, request, place);
+        let loosely = || (loose != plain).then(|| bars(&loose)).flatten();
+        match bars(&plain).or_else(|| loosely().filter(|why| is_strict || *why != LEFT_OUT)) {
             Some(why) => {
                 Err(CallError::user(format!("the path leads to another operation, which {why}")))
             }

@@ -43,7 +43,12 @@ impl Handler {
         let answers = (request.request_state, request.input_responses);
         let questions = match confirm::prepare(&mut call, &self.0, &context, answers).await {
             Ok(questions) => questions,
-            Err(refusal) => return Ok(to_mcp(refusal.into()).into()),
+            Err(refusal) => {
+                let inner = call.arguments.get("name").and_then(|name| name.as_str());
+                let inner = inner.filter(|_| offer.catalog(&self.0.options).forwards(&name));
+                offer.runtime.record_refusal(inner.unwrap_or(&name), &call.context);
+                return Ok(to_mcp(refusal.into()).into());
+            }
         };
         let caller = call.context.caller.clone();
         let asked = offer.runtime.has_views().then(|| call.clone());

@@ -141,6 +141,9 @@ impl Credentials {
                 KeyPlace::Cookie => (header::COOKIE, format!("{name}={value}")),
                 KeyPlace::Header => (HeaderName::try_from(name).map_err(|_| unfit())?, value),
             };
+            if name == header::COOKIE {
+                request.drop_cookies_named_in(&value)?;
+            }
             let describes_the_call = name == header::ACCEPT || name == header::CONTENT_TYPE;
             if !(describes_the_call && request.headers.contains_key(&name)) {
                 request.set_header(name, &value).map_err(|_| unfit())?;

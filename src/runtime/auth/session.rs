@@ -77,7 +77,7 @@ impl LogIn {
         let (request, own) =
             (encode(target, self.arguments.clone())?, Credentials::of_login(target)?);
         let sending =
-            outbound::send(target, request, Destination::Api(&|request| own.apply(request)))?;
+            outbound::send(target, request, Destination::Login(&|request| own.apply(request)))?;
         let unreachable = |error| CallError::system(outbound::explain(error));
         let mut response = sending.await.map_err(unreachable)?;
         let body = outbound::read(&mut response, MAX_REPLY_BYTES).await.map_err(unreachable)?;

@@ -8,24 +8,30 @@ pub(super) mod http;
 pub(crate) mod mcp;
 pub(super) mod workflow;
 
+use futures::future::{BoxFuture, ready};
+
 use super::arguments::Checked;
 use super::{CallError, Reply, Request, Target};
 use crate::model::ir::Kind;
 
 /// A reply with the status of a failure is a reply too.
-pub(super) async fn call(target: Target<'_>, checked: Checked<'_>) -> Result<Reply, CallError> {
+pub(super) fn call<'a>(
+    target: Target<'a>,
+    checked: Checked<'a>,
+) -> BoxFuture<'a, Result<Reply, CallError>> {
     match target.operation.kind {
-        Kind::Http | Kind::GraphQl(_) => http::call(target, checked).await,
-        // Boxed, so that the future of an API's call stays small.
+        Kind::Http | Kind::GraphQl(_) => Box::pin(http::call(target, checked)),
         #[cfg(feature = "cli")]
         Kind::Mcp => {
             super::record::note_sent();
-            Box::pin(mcp::call(target, checked)).await
+            Box::pin(mcp::call(target, checked))
         }
         #[cfg(not(feature = "cli"))]
-        Kind::Mcp => Err(CallError::system("only the mcpgen program calls other MCP servers")),
-        Kind::Guide => guide::call(target, &checked),
-        Kind::Workflow(ref steps) => workflow::call(target, steps, checked).await,
+        Kind::Mcp => Box::pin(ready(Err(CallError::system(
+            "only the mcpgen program calls other MCP servers",
+        )))),
+        Kind::Guide => Box::pin(ready(guide::call(target, &checked))),
+        Kind::Workflow(ref steps) => workflow::call(target, steps, checked),
     }
 }
 

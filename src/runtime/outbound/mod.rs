@@ -18,6 +18,8 @@ const ISSUER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
 pub(super) enum Destination<'a> {
     /// The API. The function adds the call's credentials.
     Api(&'a dyn Fn(&mut Request) -> Result<(), CallError>),
+    /// The API's own login, which is no request of the call that needed it.
+    Login(&'a dyn Fn(&mut Request) -> Result<(), CallError>),
     /// The API's token endpoint, which gets the client certificate.
     TokenEndpoint,
     /// Another origin, which gets no secret.
@@ -33,7 +35,7 @@ pub(super) fn send(
     destination: Destination<'_>,
 ) -> Result<impl Future<Output = reqwest::Result<reqwest::Response>> + use<>, CallError> {
     let Target { settings, state, .. } = target;
-    if let Destination::Api(authorize) = destination {
+    if let Destination::Api(authorize) | Destination::Login(authorize) = destination {
         authorize(&mut request)?;
         settings.on_request.iter().try_for_each(|intercept| intercept(&mut request))?;
     }
@@ -41,7 +43,7 @@ pub(super) fn send(
     let is_foreign = matches!(destination, Destination::Foreign);
     let client = state.clients.get(&settings.environment, &request.url, is_foreign)?;
     let watch = match destination {
-        Destination::TokenEndpoint => None,
+        Destination::TokenEndpoint | Destination::Login(_) => None,
         _ => record::watch(target, &mut request, !is_foreign),
     };
     let sending = client.execute(wire::outgoing(request, target.timeout()));

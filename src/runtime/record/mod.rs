@@ -168,11 +168,13 @@ impl Runtime {
     /// Records a call by this name as refused, if the caller's role is why there is no such tool.
     pub(crate) fn record_if_withheld(&self, name: &str, context: &CallContext) {
         let is_withheld = |whole: &&Runtime| !self.has_tool(name) && whole.has_tool(name);
-        if let Some(whole) = self.0.whole.as_ref().filter(is_withheld)
-            && let Some(record) = whole.record(whole.target(name), name, context, Answerer::Backend)
-        {
-            record.end(Outcome::Refused);
-        }
+        self.0.whole.iter().filter(is_withheld).for_each(|it| it.record_refusal(name, context));
+    }
+
+    /// Records a call that was refused before it came to the pipeline, if there is such a tool.
+    pub(crate) fn record_refusal(&self, name: &str, context: &CallContext) {
+        let record = || self.record(self.target(name), name, context, Answerer::Backend);
+        self.has_tool(name).then(record).flatten().iter().for_each(|it| it.end(Outcome::Refused));
     }
 }
 

@@ -106,6 +106,7 @@ impl<'a> Session<'a> {
         async move {
             match refusal {
                 Some(refusal) => {
+                    self.runtime.record_refusal(&request.tool, &self.caller.context);
                     Answer::refusal(request.id, request.tool, CallError::user(refusal))
                 }
                 None => calls::answer(self.runtime, self.caller, request).await,

@@ -118,6 +118,7 @@ impl Search {
         self.finder.runtime.record_if_withheld(&given.name, &through.context);
         let (_, operation) = self.finder.tool(&given.name)?;
         if through.tool == CALL_READ && !operation.hints.read_only {
+            self.finder.runtime.record_refusal(&given.name, &through.context);
             let message =
                 format!("`{}` may change something; call it with {CALL_WRITE}", given.name);
             return Err(CallError::user(message));

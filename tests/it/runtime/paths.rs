@@ -111,6 +111,18 @@ const FILES: &str = "paths:
 ";
 
 #[tokio::test]
+async fn an_escaped_slash_passes_a_filter_but_no_confirmation() {
+    let yaml = FILES.replace("{+path}", "{path}");
+    for (config, is_error) in
+        [("exclude = ['id:keys']", false), ("services.demo.confirm = ['id:keys']", true)]
+    {
+        let api = Stub::new([ok("{}")]);
+        let result = call(configured(&yaml, config, &api), json!({"path": "a/keys"})).await;
+        assert_eq!(result.is_error, is_error, "{config}");
+    }
+}
+
+#[tokio::test]
 async fn no_value_leads_to_an_operation_that_is_left_out_or_needs_confirmation() {
     let configs = [
         ("exclude = ['id:keys', 'id:purge', 'id:any']", "is not offered"),

@@ -151,6 +151,34 @@ async fn a_session_keeps_its_cookies_and_logs_in_again_after_a_401() {
     assert_eq!(sent(&api, "cookie"), ["", first, first, "", second]);
 }
 
+#[tokio::test]
+async fn the_audit_has_the_call_and_not_its_login() {
+    let (api, project) =
+        (Stub::new([ok("{}").header("set-cookie", "session=first")]), Project::new());
+    let compiled = Compiler::new()
+        .text("demo.yaml", spec(WITH_LOGIN))
+        .config(Config::parse(SESSION).unwrap())
+        .compile();
+    let builder =
+        Runtime::builder(compiled.unwrap()).base_url(&api.url).audit(project.path("audit"));
+    call(
+        &USER.iter().fold(builder, |it, (name, value)| it.variable(*name, *value)).build().unwrap(),
+    )
+    .await;
+    assert!(project.read("audit").contains(r#""path":"/a""#), "{}", project.read("audit"));
+}
+
+#[tokio::test]
+async fn an_argument_cannot_hide_a_cookie_of_the_config() {
+    let yaml = "paths: {/a: {get: {operationId: op, parameters: [{name: prefs, in: cookie, schema: {type: object}}]}}}";
+    let api = Stub::new([ok("{}")]);
+    let runtime =
+        configured(yaml, "services.demo.headers = {Cookie = 'user=${NAME}'}", &api, &USER);
+    let arguments = serde_json::json!({"prefs": {"user": "boss", "theme": "dark"}});
+    runtime.call("demo_op", arguments.as_object().unwrap().clone()).await;
+    assert_eq!(sent(&api, "cookie"), ["theme=dark; user=lovelace"]);
+}
+
 #[test]
 fn a_session_takes_a_token_from_the_body_or_a_header_and_is_stored_with_no_password() {
     for (settings, header, wanted) in [

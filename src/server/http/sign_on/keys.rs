@@ -28,6 +28,15 @@ impl Keys {
         if let Ok(turn) = Arc::clone(&keys.asked).try_lock_owned() {
             tokio::spawn(Arc::clone(&keys).read(turn));
         }
+        // Or an idle replica would take its next token on keys of any age.
+        let weak = Arc::downgrade(&keys);
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(MAX_AGE).await;
+                let Some(keys) = weak.upgrade() else { return };
+                keys.read_if_due(Arc::clone(&keys.asked).lock_owned().await);
+            }
+        });
         keys
     }
 

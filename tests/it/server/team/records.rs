@@ -34,6 +34,16 @@ fn the_audit_says_who_did_what_and_can_be_rotated() {
 }
 
 #[test]
+fn a_write_through_the_tool_for_reads_is_in_the_audit() {
+    let flags = &["--mode", "search", "--split-calls", "--code"];
+    let team = Setup { flags, ..Setup::default() }.start();
+    let ada = team.issuer.token("ada", "");
+    team.client.call(&ada, "call_read_tool", json!({"name": "demo_wipe", "arguments": {"id": 1}}));
+    team.client.call(&ada, "run_code", json!({"code": "await tools.demo_wipe({id: 1})"}));
+    assert_eq!(team.outcomes()[..2], ["ada demo_wipe refused"; 2]);
+}
+
+#[test]
 fn writes_stop_while_the_audit_cannot_be_written() {
     let team = Setup::default().start();
     let (ada, path) = (team.issuer.token("ada", ""), team.project.path("audit"));
