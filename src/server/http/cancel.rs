@@ -19,9 +19,9 @@ use crate::server::client_traits::ClientTraits;
 use crate::server::handler::owner_of;
 use crate::support::json;
 
-const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
+const SESSION: &str = "mcp-session-id";
 /// Every request of a later client has this. Such a client cancels by hanging up.
-const METHOD: HeaderName = HeaderName::from_static("mcp-method");
+const METHOD: &str = "mcp-method";
 /// Neither of the two messages is longer.
 const MAX_BYTES: usize = 64 << 10;
 
@@ -69,7 +69,9 @@ pub(super) async fn heed(State(server): State<Server>, request: Request, next: N
         }
     } else if method == "initialize" {
         let session = HeaderValue::try_from(unguessable() + &ClientTraits::marks_for(&body)).ok();
-        response.headers_mut().extend(session.map(|session| (SESSION, session)));
+        response
+            .headers_mut()
+            .extend(session.map(|session| (HeaderName::from_static(SESSION), session)));
     }
     response
 }
