@@ -1,5 +1,7 @@
 //! The built-in outputs.
 
+use std::collections::BTreeSet;
+
 use super::{Emitter, graph, html, json, registry, report, rust, skills};
 
 /// What every run writes.
@@ -24,12 +26,14 @@ pub enum Format {
 impl Format {
     pub(crate) const DEFAULT: [Self; 3] = [Self::Json, Self::Rust, Self::Skills];
 
-    pub(crate) fn emitter(self) -> &'static dyn Emitter {
+    /// `chosen` is all the formats of the run.
+    pub(crate) fn emitter(self, chosen: &BTreeSet<Self>) -> &'static dyn Emitter {
         match self {
             Self::Json => &json::Json,
             Self::Rust => &rust::Rust::Folder,
             Self::Skills => &skills::Skills,
-            Self::Html => &html::Html,
+            Self::Html if chosen.contains(&Self::Json) => &html::Html { is_beside_json: true },
+            Self::Html => &html::Html { is_beside_json: false },
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Compiled {
     pub(crate) specs: Vec<SpecFound>,
     /// Services of the config that were not among the inputs, whose earlier output stays.
     pub(crate) left_alone: Vec<String>,
+    /// The services that were read back from that output, or from that of a spec which now fails.
+    pub(crate) restored: Vec<String>,
     /// By service, a hash of all that it was made from, where that is known.
     pub(crate) digests: HashMap<String, u64>,
     graph: OnceLock<Graph>,

@@ -9,3 +9,5 @@ pub(crate) mod reply_shape;
 pub(crate) mod search;
 #[cfg(any(feature = "compiler", feature = "server"))]
 pub(crate) mod skills;
+#[cfg(any(feature = "compiler", feature = "server"))]
+pub(crate) mod vocabulary;

@@ -107,13 +107,17 @@ fn the_next_call_keeps_a_long_number_and_goes_through_a_group_with_a_tools_name(
     assert_ne!(last["isError"], true, "{last}");
 }
 
+fn page_data(project: &Project) -> Value {
+    let page = project.read("generated/report.html");
+    let data = page.split_once(r#"id="report">"#).unwrap().1.split_once('<').unwrap().0;
+    serde_json::from_str(data).unwrap()
+}
+
 #[test]
 fn the_page_holds_a_specs_markup_as_data() {
     let project = Project::with_spec(&ZOO.replace("title: Zoo", "title: '</script>'"));
     project.run(&["generate", "--emit", "html"]).ok();
-    let page = project.read("generated/report.html");
-    let data = page.split_once(r#"id="report">"#).unwrap().1.split_once('<').unwrap().0;
-    let data: Value = serde_json::from_str(data).unwrap();
+    let data = page_data(&project);
     assert_eq!(data["services"][0]["title"], "</script>");
     let views: Value =
         data["tools"].as_array().unwrap().iter().map(|tool| tool["view"].clone()).collect();
@@ -121,4 +125,43 @@ fn the_page_holds_a_specs_markup_as_data() {
         views,
         json!(["table", "detail", "detail", "detail", null, "table", "detail", null])
     );
+}
+
+#[test]
+fn the_page_marks_the_tools_that_a_failed_run_kept() {
+    let project = Project::with_spec(ZOO);
+    project.run(&["generate", "--emit", "json,html"]).ok();
+    let data = page_data(&project);
+    assert_eq!([&data["is_beside_json"], &data["services"][0]["is_old"]], [true, false]);
+    project.file("specs/demo.yaml", "openapi: 3.1.0\npaths: {");
+    let _ = project.run(&["generate", "--emit", "json,html"]);
+    assert_eq!(page_data(&project)["services"][0]["is_old"], true);
+}
+
+#[test]
+fn the_example_of_a_body_holds_more_than_an_annotation() {
+    let project = Project::with_spec(
+        "
+paths:
+  /notes:
+    post:
+      operationId: add
+      responses: {204: {description: ok}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: ['@type']
+              properties:
+                '@type': {type: string, default: Note}
+                id: {type: string}
+                ownerName: {type: string, readOnly: true}
+                colour: {type: string}
+                shortTitle: {type: string, example: Milk}",
+    );
+    project.run(&["generate", "--emit", "json"]).ok();
+    let tool: Value =
+        serde_json::from_str(&project.read("generated/tools/demo/demo_add.json")).unwrap();
+    let example = &tool["_meta"]["mcpgen/operation"]["example"];
+    assert_eq!(example["body"], json!({"@type": "Note", "shortTitle": "Milk"}));
 }

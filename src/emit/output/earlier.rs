@@ -35,6 +35,7 @@ pub(super) fn to_keep(compiled: &Compiled, folder: &Path) -> Earlier {
     else {
         return Earlier::FilesOnly;
     };
+    let names = services.iter().map(|kept| kept.name.clone()).collect();
     let mut digests = compiled.digests.clone();
     digests.retain(|name, _| services.iter().all(|kept| kept.name != *name));
     let fresh = compiled
@@ -46,5 +47,6 @@ pub(super) fn to_keep(compiled: &Compiled, folder: &Path) -> Earlier {
     let mut restored = Compiled::new(services);
     (restored.diagnostics, restored.counts) = (compiled.diagnostics.clone(), compiled.counts);
     (restored.specs, restored.digests) = (compiled.specs.clone(), digests);
+    restored.restored = names;
     Earlier::Restored(Box::new(restored))
 }

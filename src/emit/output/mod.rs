@@ -103,8 +103,9 @@ impl Output {
         let earlier = earlier::to_keep(compiled, &self.folder);
         let compiled = if let Earlier::Restored(restored) = &earlier { restored } else { compiled };
         let rendered = self.cache.as_ref().map(|cache| Rendered::load(cache, &self.formats));
-        let built_in =
-            emit::ALWAYS.into_iter().chain(self.formats.iter().map(|format| format.emitter()));
+        let built_in = emit::ALWAYS
+            .into_iter()
+            .chain(self.formats.iter().map(|format| format.emitter(&self.formats)));
         let emitters: Vec<&dyn Emitter> =
             built_in.chain(self.emitters.iter().map(AsRef::as_ref)).collect();
         let plan = Plan::new(compiled, &emitters, rendered.as_ref(), &folder);

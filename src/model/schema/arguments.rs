@@ -5,7 +5,10 @@ use serde_json::{Map, Value};
 
 use super::violation::{Found, Violation, unknown};
 use super::{Direction, example, validate};
-use crate::model::ir::{Argument, Operation, Place, Schemas};
+use crate::model::ir::{Argument, Operation, Place, Schemas, Types};
+
+/// The fields that show best what a body is for, the best first.
+const TELLING_NAMES: [&str; 4] = ["name", "title", "email", "description"];
 
 /// Checks a tool's arguments, less the keys that steer the call, such as `_select`.
 pub(crate) fn validate_arguments(
@@ -97,11 +100,8 @@ pub(crate) fn example_arguments(
 fn telling_field(operation: &Operation) -> Option<&String> {
     let fields = || operation.arguments.iter().filter(|argument| argument.place.is_body());
     let whole = fields().find(|argument| argument.place == Place::Body);
-    let named = || {
-        ["name", "title", "email", "description"]
-            .iter()
-            .find_map(|name| fields().find(|argument| argument.key == *name))
-    };
+    let named =
+        || TELLING_NAMES.iter().find_map(|name| fields().find(|argument| argument.key == *name));
     whole
         .or_else(named)
         .filter(|_| fields().all(|argument| !argument.required))
@@ -115,9 +115,34 @@ fn argument_value(
 ) -> Option<Value> {
     let is_valid =
         |value: &Value| example::is_valid(schemas, &argument.schema, value, Direction::Request);
-    let made = example::candidates(schemas, &argument.schema, &argument.key);
+    let made = example::candidates(schemas, &argument.schema, &argument.key)
+        .map(|value| with_content(schemas, argument, &value).filter(is_valid).unwrap_or(value));
     let mut valid = written.cloned().filter(is_valid).into_iter().chain(made.take_while(is_valid));
     valid.find(|value| is_sendable(value, argument.place))
+}
+
+/// A body that holds nothing, or only annotations such as `@type`, with a text field added.
+fn with_content(schemas: &Schemas, argument: &Argument, made: &Value) -> Option<Value> {
+    let is_annotation = |name: &String| name.starts_with('@');
+    let mut members = (made.as_object())
+        .filter(|members| argument.place == Place::Body && members.keys().all(is_annotation))?
+        .clone();
+    let texts =
+        schemas.resolve(&argument.schema).schema.properties.iter().filter(|(name, field)| {
+            let field = schemas.resolve(field);
+            // An id or a time is mostly the API's to set, though few specs mark it so.
+            let is_offered = !field.read_only && !field.deprecated && *name != "id";
+            is_offered
+                && field.types.has(Types::STRING)
+                && field.format.is_empty()
+                && !is_annotation(name)
+        });
+    let (name, field) = texts.min_by_key(|(name, _)| {
+        let name = name.to_ascii_lowercase();
+        TELLING_NAMES.iter().position(|end| name.ends_with(end)).unwrap_or(usize::MAX)
+    })?;
+    members.insert(name.clone(), example::example(schemas, field, name, Direction::Request));
+    Some(members.into())
 }
 
 fn is_sendable(value: &Value, place: Place) -> bool {

@@ -142,6 +142,13 @@ impl Fitted<'_> {
     pub(crate) fn with_meta(self) -> Self {
         Self { definition: self.definition.with_meta(), ..self }
     }
+
+    /// For people: adds `x-title` to each choice that has a title, beyond the budget.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn with_titles(mut self) -> Self {
+        self.input.outline.show_titles_of_choices();
+        self
+    }
 }
 
 impl Serialize for Definition<'_> {

@@ -70,6 +70,11 @@ impl<'a> Outline<'a> {
         self.pieces[..self.roots].iter().map(|piece| Shown { pieces: &self.pieces, piece })
     }
 
+    #[cfg(feature = "compiler")]
+    pub(super) fn show_titles_of_choices(&mut self) {
+        self.pieces.iter_mut().for_each(|piece| piece.is_titled = piece.role == Role::Branch);
+    }
+
     /// Whether anything that constrains a value is not shown.
     pub(super) fn is_cut(&self) -> bool {
         self.pieces.iter().any(|piece| !piece.is_open)

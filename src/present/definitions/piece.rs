@@ -42,6 +42,8 @@ pub(super) struct Piece<'a> {
     pub(super) note: String,
     /// Whether its constraints and children are shown, and not only its type.
     pub(super) is_open: bool,
+    /// Whether its title is shown, which no model is given.
+    pub(super) is_titled: bool,
     /// Whether it may say that it has no other properties.
     pub(super) may_close: bool,
     pub(super) children: Range<usize>,
@@ -59,6 +61,7 @@ impl<'a> Piece<'a> {
             words: Cow::default(),
             note: String::new(),
             is_open,
+            is_titled: false,
             may_close: true,
             children: 0..0,
         }

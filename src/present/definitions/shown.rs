@@ -133,6 +133,9 @@ impl Serialize for Shown<'_, '_> {
             "int32" | "int64" | "float" | "double" if !types.has(Types::STRING) => {}
             format => map.serialize_entry("format", format)?,
         }
+        if piece.is_titled && !piece.schema.title.is_empty() {
+            map.serialize_entry("x-title", &piece.schema.title)?;
+        }
         let description = piece.description();
         if !description.is_empty() {
             map.serialize_entry("description", &description)?;

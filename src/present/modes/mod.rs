@@ -16,6 +16,9 @@ use serde_json::{Value, json};
 
 use crate::model::ir::Hints;
 
+/// The most tools that `auto` lists one by one. Every known client takes this many.
+pub(crate) const MAX_LISTED: usize = 40;
+
 /// The hints of a tool that changes nothing.
 const READS: Hints = Hints { read_only: true, destructive: false, idempotent: true };
 

@@ -1,6 +1,7 @@
 //! What a request wants done, as its verb tells, and how well each kind of tool serves that.
 
 use crate::model::graph::Action;
+use crate::present::vocabulary::{CREATE, DELETE, READ, UPDATE, Verbs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Intent {
@@ -14,40 +15,11 @@ pub(super) enum Intent {
     Act,
 }
 
-/// Verbs that tell the intent and nothing more, and verbs that may also be in a tool's name.
-const VERBS: [(Intent, &str, &str); 4] = [
-    (
-        Intent::Read,
-        "get,list,show,see,view,read,fetch,retrieve,display,describe,inspect,browse,tell,\
-         give me,look at,details,what,which,who,when,where,how many,how much,is,are,does,did,\
-         pull up,bring up,find out,enumerate,whose,why,was,were,has,how long,how often,how far",
-        "find,search,query,look up,look for,download,count,check if,check whether,locate,\
-         look through,track down,compare,preview,summarize",
-    ),
-    (
-        Intent::Create,
-        "create,add,make,new,set up,spin up,provision,define,write,insert,issue a,issue an,\
-         file a,file an,stand up,draw up,put together,whip up,jot down,establish",
-        "grant,open,register,start,begin,launch,post,publish,submit,upload,generate,raise,\
-         schedule,book,place,append,put,save,store,invite,attach,reserve,record a,log a,\
-         compose,draft,enroll,sign up,onboard,initiate,duplicate,clone,leave a comment,\
-         leave a note,leave a review",
-    ),
-    (
-        Intent::Update,
-        "update,edit,change,modify,alter,adjust,amend,set,tweak,revise,make changes to",
-        "rename,replace,patch,configure,close,reopen,mark,switch,increase,decrease,turn,\
-         correct,fix,retitle,reword,rewrite,overwrite,reschedule,postpone,reassign,reconfigure,\
-         customize,resize,extend,shorten,reduce,lower,bump,toggle,swap",
-    ),
-    (
-        Intent::Delete,
-        "delete,remove,get rid of,tear down,erase,discard,wipe,throw away,throw out,\
-         do away with,ditch,eliminate,expunge",
-        "destroy,drop,kill,kick,revoke,cancel,stop,clear,purge,uninstall,unregister,detach,\
-         leave,terminate,take away,take off,scrap,trash,call off,prune,clean up,decommission,\
-         deprovision,deregister,unlink,unassign,disconnect,evict,expel,rescind,retract",
-    ),
+const VERBS: [(Intent, Verbs); 4] = [
+    (Intent::Read, READ),
+    (Intent::Create, CREATE),
+    (Intent::Update, UPDATE),
+    (Intent::Delete, DELETE),
 ];
 
 /// The verb that a request opens with.
@@ -62,7 +34,7 @@ pub(super) struct Verb {
 impl Verb {
     /// The longest known verb at the start of these words, which are in lower case.
     pub(super) fn at_start(words: &[String]) -> Option<Self> {
-        let known = VERBS.iter().flat_map(|&(intent, plain, telling)| {
+        let known = VERBS.iter().flat_map(|&(intent, Verbs { plain, telling })| {
             let all = move |list: &'static str, is_plain| {
                 list.split(',').map(move |verb| (intent, verb, is_plain))
             };

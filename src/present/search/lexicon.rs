@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::terms::{is_stop_word, stems, tokens};
+use crate::present::vocabulary::LEXICON;
 
 /// The stems of the words of a phrase.
 type Phrase = Vec<String>;
@@ -18,7 +19,7 @@ pub(super) struct Lexicon(HashMap<Phrase, Vec<(Phrase, f32)>>);
 impl Lexicon {
     pub(super) fn new<'a>(own: impl IntoIterator<Item = (&'a String, &'a Vec<String>)>) -> Self {
         let mut lexicon = Self::default();
-        for line in include_str!("lexicon.txt").lines().filter(|line| !line.starts_with('#')) {
+        for line in LEXICON.lines().filter(|line| !line.starts_with('#')) {
             if let Some((said, meant)) = line.split_once('>') {
                 lexicon.add(said.split(','), meant.split(','), NEAR);
             } else {

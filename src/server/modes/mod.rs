@@ -15,10 +15,8 @@ pub use self::client::Client;
 use self::finder::Finder;
 use super::Options;
 use crate::model::ir::Budget;
+use crate::present::modes::MAX_LISTED;
 use crate::runtime::{Call, Runtime, ToolResult};
-
-/// The most tools that `auto` lists one by one. Every known client takes this many.
-const MAX_LISTED: usize = 40;
 
 /// How a server lists its tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

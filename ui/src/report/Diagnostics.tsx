@@ -1,10 +1,12 @@
 import { Detail } from "../shared/Detail";
+import { containing } from "../shared/Filter";
 import type { Column } from "../shared/Table";
 import { type Diagnostic, report } from "./data";
-import { go } from "./route";
-import { Split } from "./Split";
+import { type Listing, Split } from "./Split";
 
 const ERRORS_FIRST = report.diagnostics.toSorted((a, b) => a.severity.localeCompare(b.severity));
+
+const NUMBERS = new Map(ERRORS_FIRST.map((diagnostic, at) => [diagnostic, String(at)]));
 
 const COLUMNS: Column<Diagnostic>[] = [
   {
@@ -13,22 +15,33 @@ const COLUMNS: Column<Diagnostic>[] = [
     value: ({ severity }) => severity,
     render: ({ severity }) => <span className={`badge ${severity}`}>{severity}</span>,
   },
-  { title: "Code", width: 140, value: ({ code }) => code },
-  { title: "Message", width: 300, value: ({ message }) => message },
+  { title: "Code", width: 120, value: ({ code }) => code },
+  {
+    title: "Place",
+    width: 150,
+    value: ({ file, line }) => `${file}:${line}`,
+    render: ({ file, line }) => (
+      <span className="lines">
+        <code>{file.split("/").at(-1)}</code>
+        <small className="muted">line {line}</small>
+      </span>
+    ),
+  },
+  { title: "Message", width: 160, value: ({ message }) => message },
 ];
 
-const textOf = (diagnostic: Diagnostic) => Object.values(diagnostic).join(" ");
+const DIAGNOSTICS: Listing<Diagnostic> = {
+  tab: "diagnostics",
+  noun: "diagnostic",
+  rows: ERRORS_FIRST,
+  columns: COLUMNS,
+  find: containing(ERRORS_FIRST, (it) => `${it.file}:${it.line} ${Object.values(it).join(" ")}`),
+  keyOf: (diagnostic) => NUMBERS.get(diagnostic) ?? "",
+};
 
 export function Diagnostics({ item }: { item: string }) {
   return (
-    <Split
-      noun="diagnostic"
-      rows={ERRORS_FIRST}
-      columns={COLUMNS}
-      textOf={textOf}
-      current={ERRORS_FIRST[Number.parseInt(item, 10)]}
-      onOpen={(diagnostic) => go("diagnostics", String(ERRORS_FIRST.indexOf(diagnostic)))}
-    >
+    <Split of={DIAGNOSTICS} item={item}>
       {({ code, message, file, line, column, pointer, help }) => (
         <article className="stack">
           <h2>{code}</h2>

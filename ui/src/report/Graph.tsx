@@ -1,9 +1,10 @@
 import { useState } from "react";
 import type { Column } from "../shared/Table";
-import { type Edge, type Resource, report } from "./data";
-import { go, href } from "./route";
-import { Split } from "./Split";
-import { Method, toolsByName } from "./Tools";
+import { type Edge, type Resource, report, toolsByName } from "./data";
+import { ranking } from "./rank";
+import { href } from "./route";
+import { type Listing, Split } from "./Split";
+import { Method } from "./ToolPage";
 
 /** For each resource, its neighbours on one side, each with the edges that join them. */
 type Side = Map<string, Map<string, Edge[]>>;
@@ -33,9 +34,10 @@ const lastStep = (id: string) => id.slice(id.lastIndexOf(".") + 1).replace(/@.*/
 
 function Name({ id }: Resource) {
   return (
-    <>
-      {lastStep(id)} <small className="muted">{id.slice(0, id.lastIndexOf("."))}</small>
-    </>
+    <span className="lines">
+      <span>{lastStep(id)}</span>
+      <small className="muted path">{id.slice(0, id.lastIndexOf("."))}</small>
+    </span>
   );
 }
 
@@ -45,18 +47,20 @@ const COLUMNS: Column<Resource>[] = [
   { title: "Needed by", width: 90, value: neededBy },
 ];
 
-const textOf = (resource: Resource) => `${resource.service} ${resource.id}`;
+const BY_ID = new Map(RESOURCES.map((resource) => [resource.id, resource]));
+
+const GRAPH: Listing<Resource> = {
+  tab: "graph",
+  noun: "resource",
+  rows: RESOURCES,
+  columns: COLUMNS,
+  find: ranking(RESOURCES, ({ id }) => ({ name: id, text: id, subjects: [id, lastStep(id)] })),
+  keyOf: (resource) => resource.id,
+};
 
 export function Graph({ item }: { item: string }) {
   return (
-    <Split
-      noun="resource"
-      rows={RESOURCES}
-      columns={COLUMNS}
-      textOf={textOf}
-      current={RESOURCES.find(({ id }) => id === item)}
-      onOpen={(resource) => go("graph", resource.id)}
-    >
+    <Split of={GRAPH} item={item}>
       {(resource) => <Neighbourhood key={resource.id} resource={resource} />}
     </Split>
   );
@@ -64,6 +68,7 @@ export function Graph({ item }: { item: string }) {
 
 function Neighbourhood({ resource }: { resource: Resource }) {
   const tools = resource.tools.flatMap((name) => toolsByName.get(name) ?? []);
+  const creation = report.creations[resource.id];
   return (
     <article className="stack">
       <h2>{resource.id}</h2>
@@ -71,12 +76,13 @@ function Neighbourhood({ resource }: { resource: Resource }) {
         Under each name is the argument that joins the two. Dashes mean that it is optional.
       </p>
       <div className="picture">
-        <Fan title="Needs" neighbours={NEEDS.get(resource.id)} />
+        <Fan title="Needs" neighbours={NEEDS.get(resource.id)} usual={creation?.usual} />
         <div className="node centre">
           <span>{lastStep(resource.id)}</span>
         </div>
         <Fan title="Needed by" neighbours={NEEDED_BY.get(resource.id)} isRight />
       </div>
+      {creation && <Order steps={[...creation.order, [resource.id, true]]} />}
       <h3>Tools</h3>
       <ul className="links">
         {tools.map((tool) => (
@@ -90,31 +96,91 @@ function Neighbourhood({ resource }: { resource: Resource }) {
   );
 }
 
+/** What to make, or to look up, before what. */
+function Order({ steps }: { steps: [id: string, isRequired: boolean][] }) {
+  const [hasOptional, setOptional] = useState(steps.length <= PAGE);
+  const optional = steps.filter(([, isRequired]) => !isRequired).length;
+  const shown = steps.filter(([, isRequired]) => isRequired || hasOptional);
+  return (
+    <section className="stack order" aria-label="Order of creation">
+      <div className="row">
+        <h3>Order of creation</h3>
+        {optional > 0 && (
+          <label>
+            <input
+              type="checkbox"
+              checked={hasOptional}
+              onChange={() => setOptional(!hasOptional)}
+            />{" "}
+            with {optional} optional
+          </label>
+        )}
+      </div>
+      <ol>
+        {shown.map(([id, isRequired]) => {
+          const tool = BY_ID.get(id)?.actions.create;
+          return (
+            <li key={id}>
+              <a href={href("graph", id)}>{lastStep(id)}</a>
+              {!isRequired && <span className="muted"> (optional)</span>}:{" "}
+              {tool ? (
+                <a href={href("tools", tool)}>
+                  <code>{tool}</code>
+                </a>
+              ) : (
+                "no tool creates it"
+              )}
+            </li>
+          );
+        })}
+      </ol>
+    </section>
+  );
+}
+
 const PAGE = 8;
 const NODE_HEIGHT = 54;
 
 interface FanProps {
   title: string;
   neighbours?: Map<string, Edge[]>;
+  /** The neighbours that come first, after the required ones. */
+  usual?: string[];
   isRight?: boolean;
 }
 
 /** The neighbours on one side, a page at a time, with a curve from each to the centre. */
-function Fan({ title, neighbours = new Map(), isRight }: FanProps) {
+function Fan({ title, neighbours = new Map(), usual = [], isRight }: FanProps) {
   const [start, setStart] = useState(0);
+  const place = (id: string) => (usual.includes(id) ? usual.indexOf(id) : usual.length);
   const all = [...neighbours]
     .map(([id, edges]) => ({ id, edges, isRequired: edges.some((edge) => edge.required) }))
-    .sort((a, b) => Number(b.isRequired) - Number(a.isRequired));
+    .sort((a, b) => Number(b.isRequired) - Number(a.isRequired) || place(a.id) - place(b.id));
   const shown = all.slice(start, start + PAGE);
   const end = start + shown.length;
+  const last = PAGE * Math.floor((all.length - 1) / PAGE);
   return (
     <section className={isRight ? "fan right" : "fan"} aria-label={title}>
       <div className="row">
         <h3>{title}</h3>
         {all.length > PAGE && (
-          <button type="button" onClick={() => setStart(end < all.length ? end : 0)}>
-            {start + 1}–{end} of {all.length} ›
-          </button>
+          <span>
+            <button
+              type="button"
+              aria-label="Previous"
+              onClick={() => setStart(start > 0 ? start - PAGE : last)}
+            >
+              ‹
+            </button>
+            {start + 1}–{end} of {all.length}
+            <button
+              type="button"
+              aria-label="Next"
+              onClick={() => setStart(start < last ? end : 0)}
+            >
+              ›
+            </button>
+          </span>
         )}
       </div>
       <ul>

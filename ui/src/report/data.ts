@@ -5,11 +5,36 @@ import { type Json, parse } from "../shared/json";
 export interface Report {
   totals: Record<string, number>;
   modes: Record<string, { tools: number; tokens: number }>;
-  services: { name: string; title: string; version: string; tools: number }[];
+  /** The most tools that the default mode lists one by one. */
+  max_listed: number;
+  /** Whether the page's folder is an input for commands. */
+  is_beside_json: boolean;
+  services: Service[];
   diagnostics: Diagnostic[];
   tools: Tool[];
   resources: Resource[];
   edges: Edge[];
+  /** By resource: what its creation takes, the most usual first, and in order with `required`. */
+  creations: Record<string, { usual: string[]; order: [string, boolean][] }>;
+  vocabulary: {
+    lexicon: string;
+    stop_words: string[];
+    verbs: Record<string, { plain: string; telling: string }>;
+  };
+}
+
+export interface Service {
+  name: string;
+  title: string;
+  version: string;
+  sources: string[];
+  tools: number;
+  base_url: string | null;
+  env: { name: string; purpose: string; secret: boolean }[];
+  credentials: string | null;
+  synonyms: Record<string, string[]>;
+  /** Whether its tools are those of an earlier run. */
+  is_old: boolean;
 }
 
 export interface Diagnostic {
@@ -25,6 +50,7 @@ export interface Diagnostic {
 
 export interface Tool {
   name: string;
+  service: string;
   title: string;
   method: string;
   path: string;
@@ -32,13 +58,30 @@ export interface Tool {
   /** The block that holds its definition. */
   chunk: number;
   view?: "table" | "detail";
+  action?: string;
   deprecated?: boolean;
+  confirm?: boolean;
+  redact?: string[];
+  hide?: string[];
+  pinned?: string[];
+  workflow?: Workflow;
+}
+
+export interface Workflow {
+  depends_on: string[];
+  steps: { id: string; tool: string; on_success: Outcome[]; on_failure: Outcome[] }[];
+}
+
+export interface Outcome {
+  effect: string;
+  criteria: { context?: string; condition: string }[];
 }
 
 export interface Resource {
   id: string;
   service: string;
   tools: string[];
+  actions: { create?: string };
 }
 
 /** `from` needs `to`. */
@@ -61,14 +104,21 @@ export interface Definition {
 export interface Schema {
   type?: string | string[];
   format?: string;
-  title?: string;
+  /** The title of a choice. Only the page has it. */
+  "x-title"?: string;
   description?: string;
   enum?: Json[];
   default?: Json;
   properties?: Record<string, Schema>;
   required?: string[];
   items?: Schema;
+  prefixItems?: Schema[];
+  additionalProperties?: Schema | false;
+  patternProperties?: Record<string, Schema>;
   anyOf?: Schema[];
+  allOf?: Schema[];
+  /** Bounds, and the pattern. */
+  [keyword: string]: unknown;
 }
 
 function block(id: string): string {
@@ -76,6 +126,9 @@ function block(id: string): string {
 }
 
 export const report: Report = JSON.parse(block("report"));
+
+export const toolsByName = new Map(report.tools.map((tool) => [tool.name, tool]));
+export const servicesByName = new Map(report.services.map((service) => [service.name, service]));
 
 const definitions = new Map<Tool, Promise<Definition>>();
 

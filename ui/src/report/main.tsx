@@ -1,5 +1,6 @@
 // report.html: the totals, tools, graph and diagnostics of one run.
 
+import { count } from "../shared/json";
 import { mount } from "../shared/mount";
 import { Boundary } from "../shared/Notice";
 import { Diagnostics } from "./Diagnostics";
@@ -24,6 +25,22 @@ const TABS = [
 const [first, ...others] = report.services;
 const TITLE = (first?.title || "Report") + (others.length > 0 ? ` and ${others.length} more` : "");
 
+/** On every tab, so that nobody takes what a failed run left for the current tools. */
+function Caveat() {
+  const errors = report.totals.errors ?? 0;
+  const old = report.services.filter((service) => service.is_old).map(({ name }) => name);
+  if (errors === 0 && old.length === 0) return null;
+  return (
+    <p className="caveat" role="alert">
+      {errors > 0 && (
+        <a href={href("diagnostics")}>The last run failed with {count(errors, "error")}.</a>
+      )}{" "}
+      {old.length > 0 &&
+        `The tools of ${old.join(", ")} are from an earlier run, and may be out of date.`}
+    </p>
+  );
+}
+
 function Page() {
   const route = useRoute();
   const open = TABS.find(({ tab }) => tab === route.tab) ?? TABS[0];
@@ -41,6 +58,7 @@ function Page() {
             </a>
           ))}
         </nav>
+        <Caveat />
       </header>
       <main>
         <Boundary subject={open}>

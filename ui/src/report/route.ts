@@ -8,10 +8,6 @@ export function href(tab: Tab, item = ""): string {
   return `#${new URLSearchParams({ [tab]: item })}`.replace(/=$/, "");
 }
 
-export function go(tab: Tab, item: string): void {
-  location.hash = href(tab, item);
-}
-
 export function useRoute(): { tab: string; item: string } {
   const hash = useSyncExternalStore(subscribe, () => location.hash);
   const [[tab, item] = ["overview", ""]] = new URLSearchParams(hash.slice(1));
