@@ -24,11 +24,12 @@ export function List({ app, page }: { app: App; page: Page }) {
     flushSync(() => setOpened(undefined));
     focusTable();
   };
-  const loadAndKeepFocus = async () => {
-    await loadMore?.();
-    // The button goes with the last page, once React has drawn it.
-    requestAnimationFrame(() => document.activeElement === document.body && focusTable());
-  };
+  // The button had the focus, and goes with the last page.
+  const hadButton = useRef(false);
+  useEffect(() => {
+    if (hadButton.current && !loadMore) focusTable();
+    hadButton.current = loadMore !== undefined;
+  });
 
   return (
     <div className="layers">
@@ -51,12 +52,7 @@ export function List({ app, page }: { app: App; page: Page }) {
         )}
         <div className="row">
           {loadMore && (
-            <button
-              type="button"
-              className="button"
-              aria-disabled={isLoading}
-              onClick={loadAndKeepFocus}
-            >
+            <button type="button" className="button" aria-disabled={isLoading} onClick={loadMore}>
               {isLoading ? "Loading…" : "Load more"}
             </button>
           )}

@@ -14,7 +14,8 @@ const DATE = /^\d{4}-\d\d-\d\d/;
 
 /** The schema's fields that the items fill, and then any others that they have. */
 export function columnsOf(view: View, items: Json[]): Column<Row>[] {
-  const sample = items.slice(0, SAMPLE);
+  // The latest page may fill fields that the first did not.
+  const sample = [...items.slice(0, SAMPLE), ...items.slice(SAMPLE).slice(-SAMPLE)];
   const known = new Map(view.fields.map((known) => [known.key, known]));
   const keys = new Set([...known.keys(), ...sample.filter(isObject).flatMap(Object.keys)]);
   const paths = [...keys].flatMap((key) => pathsAt(key, sample));
