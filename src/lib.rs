@@ -21,19 +21,19 @@
 //! The examples here read the `specs` and `generated` folders of mcpgen's repository.
 
 // The features share code, of which each uses a part. The full build finds what none uses.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, rustdoc::broken_intra_doc_links))]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)
+)]
 
 // The layers, from the bottom up. `docs/architecture.md` is their map.
 mod support;
 
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 mod model;
 
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 mod present;
 
 #[cfg(feature = "compiler")]
-#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
 mod compile;
 #[cfg(feature = "runtime")]
 pub mod runtime;

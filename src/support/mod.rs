@@ -1,7 +1,6 @@
 //! What any layer may need, and what knows nothing of specs or tools.
 
 #[cfg(any(feature = "compiler", feature = "server"))]
-#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 pub(crate) mod cache;
 pub(crate) mod exact;
 #[cfg(feature = "runtime")]
