@@ -46,6 +46,12 @@ fn a_page_that_nothing_leads_to_is_a_warning() {
 }
 
 #[test]
+fn another_wording_within_a_schema_is_no_edit() {
+    let worded = r#""description": "As an earlier release had it.", "type": "integer""#;
+    assert_eq!(findings(|project| edit(project, TOOL, r#""type": "integer""#, worded)), ["pass"]);
+}
+
+#[test]
 fn edits_are_held_to_the_schemas_and_the_budgets() {
     let found = findings(|project| {
         edit(project, "generated/skills/demo/SKILL.md", "## Tools", &"word ".repeat(600));

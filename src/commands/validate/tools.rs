@@ -9,7 +9,7 @@ use super::pages::Pages;
 use super::{Findings, REGENERATE};
 use crate::model::ir::{Operation, Service};
 use crate::model::{Compiled, schema};
-use crate::present::definitions::Definition;
+use crate::present::definitions::{CUT, Definition};
 use crate::present::skills::folder_name;
 
 const SECTIONS: [&str; 4] = ["## Parameters", "## Returns", "## Errors", "## Example"];
@@ -45,6 +45,26 @@ fn definition_path((service, tool): Tool<'_>) -> String {
     format!("tools/{}/{}.json", service.name, tool.name)
 }
 
+/// Leaves out what an earlier release wrote differently: descriptions in a schema, and `_wait`.
+fn agrees(found: &Value, expected: &Value) -> bool {
+    match (found, expected) {
+        (Value::Object(found), Value::Object(expected)) => {
+            let counts = |(key, value): &(&String, &Value)| {
+                *key != "_wait" && (*key != "description" || !value.is_string())
+            };
+            let is_found = |(key, value): (&String, _)| {
+                found.get(key).is_some_and(|found| agrees(found, value))
+            };
+            found.iter().filter(counts).count() == expected.iter().filter(counts).count()
+                && expected.iter().filter(counts).all(is_found)
+        }
+        (Value::Array(found), Value::Array(expected)) => {
+            found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| agrees(a, b))
+        }
+        _ => found == expected,
+    }
+}
+
 fn definition(tool: Tool<'_>, findings: &mut Findings) {
     let path = &definition_path(tool);
     let Ok(bytes) = std::fs::read(findings.folder.join(path)) else {
@@ -68,7 +88,10 @@ fn definition(tool: Tool<'_>, findings: &mut Findings) {
     };
     let expected = json!(Definition::new(tool.0, tool.1));
     let mut members = expected.as_object().into_iter().flatten();
-    if let Some((key, _)) = members.find(|(key, value)| found.get(key) != Some(value)) {
+    // Where a schema is cut depends on the length of its notes.
+    let is_cut = |schema: &Value| schema.is_object() && schema.to_string().contains(CUT);
+    let differs = |found, expected| !(agrees(found, expected) || is_cut(found) && is_cut(expected));
+    if let Some((key, _)) = members.find(|(key, value)| differs(&found[key.as_str()], *value)) {
         findings.error(
             "edited-tool",
             path,

@@ -9,3 +9,4 @@ mod sizes;
 
 pub(crate) use definition::Definition;
 pub(crate) use part::part;
+pub(crate) use piece::CUT;

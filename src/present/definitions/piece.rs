@@ -12,7 +12,7 @@ use crate::support::json::json_len;
 use crate::support::text;
 
 /// Ends the description of a schema of which more exists than is shown.
-pub(super) const CUT: &str = "[cut]";
+pub(crate) const CUT: &str = "[cut]";
 const BYTES: &str = "(Give `file:PATH`, `text:TEXT` or base64.)";
 const MAX_BRIEF: usize = 140;
 
