@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use crate::compile::load::{Found, Source, has_graphql_extension, real_url, web_url};
+use crate::compile::load::{Found, Source, has_graphql_extension, real_url};
 use crate::model::{Config, Error, stored};
+use crate::support::origins::web_url;
 use crate::support::text;
 
 const DEFAULT_INPUT: &str = "specs";

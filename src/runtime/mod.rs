@@ -34,7 +34,7 @@ mod error;
 mod files;
 mod mask;
 mod origins;
-mod outbound;
+pub(crate) mod outbound;
 mod pins;
 mod pipeline;
 mod progress;

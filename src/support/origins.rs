@@ -1,7 +1,12 @@
-//! `only_origins`: the places that a call may reach.
+//! The places that a call may reach: web URLs, and among them those of `only_origins`.
 
 use serde::{Deserialize, Serialize};
 use url::Url;
+
+/// A URL that is safe to give to a browser or to a client: no other scheme starts a program.
+pub(crate) fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
 
 /// The whole list of origins that may be reached. Without a list, any may.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,8 +38,7 @@ impl TryFrom<String> for Origin {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let url = Url::parse(&text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let origin = url.and_then(|url| {
+        let origin = web_url(&text).and_then(|url| {
             let origin = url.origin().ascii_serialization();
             (url.as_str() == format!("{origin}/") && !origin.contains('*')).then_some(origin)
         });

@@ -11,6 +11,7 @@ use crate::commands::source::Source;
 use crate::compile::{graphql, load};
 use crate::model::ir::Service;
 use crate::model::{Compiled, Config, Error};
+use crate::support::origins::web_url;
 use crate::support::text::snake_case;
 
 const FOLDER: &str = "specs";
@@ -168,7 +169,7 @@ impl Copy {
 }
 
 fn as_url(path: &Path) -> Option<Url> {
-    load::web_url(&path.to_string_lossy())
+    web_url(&path.to_string_lossy())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {

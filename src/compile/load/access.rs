@@ -6,10 +6,10 @@ use std::hash::{Hash, Hasher};
 use url::Url;
 
 use super::graphql::is_endpoint;
-use super::scope::web_url;
 use crate::model::Config;
 use crate::model::config::ServiceConfig;
 use crate::model::ir::variable_prefix;
+use crate::support::origins::web_url;
 use crate::support::variables;
 
 /// A service of the config, with its name.

@@ -7,8 +7,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::document::Origin;
 use super::has_graphql_extension;
-use super::scope::{Scope, real_url, web_url};
+use super::scope::{Scope, real_url};
 use crate::model::{Diagnostic, Error, Location, stored};
+use crate::support::origins::web_url;
 
 /// A file, URL or text that may be a spec.
 #[derive(Clone, Debug)]

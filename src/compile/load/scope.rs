@@ -22,10 +22,6 @@ pub(crate) struct Scope {
     access: Option<Arc<Access>>,
 }
 
-pub(crate) fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
 /// The URL of a file or folder that exists, with its links resolved.
 pub(crate) fn real_url(path: &Path) -> Result<Url, Error> {
     let real = path.canonicalize().map_err(Error::io("read", path))?;

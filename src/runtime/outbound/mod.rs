@@ -7,7 +7,8 @@ mod wire;
 use futures::FutureExt;
 
 pub(super) use self::clients::Clients;
-pub(super) use self::wire::{explain, is_tls, read};
+pub(super) use self::wire::is_tls;
+pub(crate) use self::wire::{explain, read};
 use super::environment::Environment;
 use super::{CallError, Request, Target, record};
 

@@ -33,7 +33,7 @@ pub(super) fn outgoing(request: Request, timeout: Duration) -> reqwest::Request 
 }
 
 /// The unpacked body, or nothing if it passes the limit.
-pub(in crate::runtime) async fn read(
+pub(crate) async fn read(
     response: &mut Response,
     limit: usize,
 ) -> reqwest::Result<Option<Vec<u8>>> {
@@ -48,7 +48,7 @@ pub(in crate::runtime) async fn read(
 }
 
 /// The root cause, which says the most and, unlike the outer errors, has no URL in it.
-pub(in crate::runtime) fn explain(error: reqwest::Error) -> String {
+pub(crate) fn explain(error: reqwest::Error) -> String {
     root_cause(&error.without_url())
 }
 

@@ -8,8 +8,9 @@ use serde_json::json;
 use url::Url;
 
 use crate::model::Error;
-use crate::runtime::Environment;
+use crate::runtime::{Environment, outbound};
 use crate::support::http;
+use crate::support::origins::web_url;
 
 /// The variable that holds the endpoint's bearer token.
 const KEY: &str = "MCPGEN_EMBEDDINGS_KEY";
@@ -37,8 +38,7 @@ struct Item {
 
 impl Endpoint {
     pub(super) fn new(base_url: &str, model: &str) -> Result<Self, Error> {
-        let url = Url::parse(base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut url = url.ok_or_else(|| {
+        let mut url = web_url(base_url).ok_or_else(|| {
             Error::Usage("--embeddings takes a URL, such as http://127.0.0.1:11434/v1".into())
         })?;
         url.set_path(&format!("{}/embeddings", url.path().trim_end_matches('/')));
@@ -51,23 +51,18 @@ impl Endpoint {
 
     /// A vector of length 1 for each text. The error has no URL and no body, which may hold a key.
     pub(super) async fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, String> {
-        let unreachable = |why: reqwest::Error| http::root_cause(&why.without_url());
         let key = Environment::default().secret(KEY).map_err(|why| why.to_string())?;
         let request = self.client.post(self.url.clone()).header(CONTENT_TYPE, "application/json");
         let request = key.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth);
         let request = request.body(json!({"model": self.model, "input": texts}).to_string());
-        let (mut response, mut body) = (request.send().await.map_err(unreachable)?, Vec::new());
+        let mut response = request.send().await.map_err(outbound::explain)?;
         match response.status() {
             status if status.is_success() => {}
             status if status == 401 => return Err(format!("it answered {status}; set {KEY}")),
             status => return Err(format!("it answered {status}")),
         }
-        while let Some(piece) = response.chunk().await.map_err(unreachable)? {
-            body.extend(piece);
-            if body.len() > MAX_REPLY_BYTES {
-                return Err("its reply is too large".into());
-            }
-        }
+        let body = outbound::read(&mut response, MAX_REPLY_BYTES).await;
+        let body = body.map_err(outbound::explain)?.ok_or("its reply is too large")?;
         let reply = serde_json::from_slice::<Reply>(&body).ok();
         let mut items = reply.map(|reply| reply.data).unwrap_or_default();
         items.sort_by_key(|item| item.index);

@@ -20,6 +20,7 @@ pub(crate) use self::introspection::tokeninfo;
 pub(crate) use self::token::{Client, Refusal, Token};
 use crate::runtime::outbound::{self, Destination};
 use crate::runtime::{CallError, Request, Target};
+pub(crate) use crate::support::origins::web_url;
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
@@ -65,9 +66,4 @@ fn request_for_json(method: Method, url: &Url) -> Request {
     let mut request = Request::new("", method, url.clone());
     request.headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
     request
-}
-
-/// A URL that is safe to give to a browser or to a client: no other scheme starts a program.
-pub(crate) fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
